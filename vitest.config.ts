@@ -5,7 +5,7 @@ import { defineConfig, type Plugin } from 'vitest/config'
 const PACKAGE_TEST = 'test/package.test.ts'
 /** These hold no socket or timer. */
 const PURE_TESTS = [
-  '{overlay,sim,testing,experiments,client,src/{model,wire,crdt,messaging,sync,rendezvous,keepers,world},src/formats/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/gateways}/**/*.test.ts',
+  '{overlay,sim,testing,experiments,kit,client,src/{model,wire,crdt,messaging,sync,rendezvous,keepers,world},src/formats/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/gateways}/**/*.test.ts',
   'test/{behaviours,scene-manual}.test.ts'
 ]
 /** These replace a module, which vitest can do only in code that it loads itself. */

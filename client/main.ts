@@ -12,10 +12,10 @@ import { drawMinimap } from './hud/minimap.js'
 import { setUpInspector } from './hud/network.js'
 import { startInteraction } from './interaction/interaction.js'
 import { setUpInvite } from './invite/invite.js'
+import { surveyLand } from './land/survey.js'
 import { terrainOf } from './land/terrain.js'
 import { setUpMission } from './mission/mission.js'
 import { floorUnder, isInBox } from './objects/rays.js'
-import { createSurveyor } from './objects/surveyor.js'
 import { prepareOffline } from './offline/offline.js'
 import { BlockList } from './people/block-list.js'
 import { showChat } from './people/chat.js'
@@ -31,7 +31,6 @@ import { startRide } from './ride/ride.js'
 import { setUpTravel } from './ride/travel.js'
 import { Faces } from './scene/faces.js'
 import { Labels } from './scene/labels.js'
-import { Models } from './scene/models.js'
 import { Screen } from './scene/screen.js'
 import { createStage } from './scene/stage.js'
 import { startSpeaker } from './sound/speaker.js'
@@ -60,7 +59,7 @@ let takesFragment: ((event: HashChangeEvent) => boolean) | undefined
 function start(peer: Peer): void {
   const visit = new AbortController()
   const [controls, terrain, blockList] = [listenToControls(canvas), terrainOf(peer), new BlockList()]
-  const [survey, messenger] = [createSurveyor(peer, terrain), new Messenger(peer, blockList)]
+  const [survey, messenger] = [surveyLand(peer, terrain), new Messenger(peer, blockList)]
   const around = { board: restingBoard(peer.avatar.position, 0), survey: survey(peer.avatar.position) }
   const floorOf = (feet: Avatar['position']): number =>
     floorUnder(feet, around.survey.obstacles, terrain.heightAt(feet[0], feet[2]))
@@ -71,7 +70,7 @@ function start(peer: Peer): void {
 
   const screen = Screen.open(canvas)
   element('no-webgl').hidden = screen !== undefined
-  const stage = screen && createStage(screen, terrain, new Models(peer), new Faces(voice.videoOf))
+  const stage = screen && createStage(screen, terrain, peer, new Faces(voice.videoOf))
   const wear = setUpWardrobe(peer, field => importChosen(peer, field))
   const buildPanel = setUpBuildPanel({ peer, around, surface: canvas, stage, wear })
   const rayThrough = stage?.camera.rayThrough.bind(stage.camera)

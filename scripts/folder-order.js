@@ -20,6 +20,7 @@ const ORDER = [
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'testing: .',
   'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench lab',
+  'kit: three react voice',
   'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade invite door .',
   'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'
 ].flatMap(row => {

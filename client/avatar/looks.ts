@@ -1,63 +1,16 @@
-// An avatar's looks come from its outfit. What that leaves out is derived from its id, so that everyone sees the same.
-import type { Avatar, Sender } from '../../src/browser.js'
-import { hashOf } from './hash.js'
+// How the page writes an outfit, and how it names and colours an avatar in text.
+import { lastLooksOf, type Looks } from '../../kit/three/outfit.js'
+import type { Sender } from '../../src/browser.js'
 
-const MAX_REMEMBERED = 4096
-
-export interface Looks {
-  /** Degrees round the colour wheel. */
-  hue: number
-  board: number
-  /** Any whole number; it picks among the hats. */
-  hat: number
-  /** An asset's id, or empty. */
-  model: string
-  /** Its peer is a page, which can play a voice. */
-  hears: boolean
-}
-
-const remembered = new Map<string, Looks & { outfit: string }>()
-
-/** A peer's id is its person's id, then a dot and a slot that tells that person's tabs apart. */
-export function personOf(id: string): string {
-  return id.split('.')[0]
-}
-
-export function isAssetId(value: unknown): value is string {
-  return typeof value === 'string' && /^b[a-z2-7]{50,70}$/.test(value)
-}
-
-function readOutfit(id: string, outfit: string): Looks {
-  const [fields, hash] = [new URLSearchParams(outfit), hashOf(personOf(id))]
-  const whole = (name: string, otherwise: number): number =>
-    /^\d{1,5}$/.test(fields.get(name) ?? '') ? Number(fields.get(name)) : otherwise
-  const model = fields.get('model')
-  return {
-    hue: whole('hue', hash & 0x3ff) % 360,
-    board: whole('board', (hash >>> 10) & 0x3ff) % 360,
-    hat: whole('hat', hash >>> 20),
-    model: isAssetId(model) ? model : '',
-    hears: fields.has('hears')
-  }
-}
+export { isAssetId, looksOf, personOf, type Looks } from '../../kit/three/outfit.js'
 
 export function writeOutfit({ hue, board, hat, model }: Omit<Looks, 'hears'>): string {
   return `hue=${hue}&board=${board}&hat=${hat}&hears${model ? `&model=${model}` : ''}`
 }
 
-/** Cached: returns the same object until the outfit changes. */
-export function looksOf({ id, outfit }: Pick<Avatar, 'id' | 'outfit'>): Looks {
-  let looks = remembered.get(id)
-  if (looks?.outfit !== outfit) {
-    if (remembered.size === MAX_REMEMBERED) remembered.clear()
-    remembered.set(id, (looks = { ...readOutfit(id, outfit), outfit }))
-  }
-  return looks
-}
-
 /** The colour that the avatar was last seen in, light enough to read on a dark panel. */
 export function textColourOf(id: string, opacity = 1): string {
-  return `hsl(${(remembered.get(id) ?? looksOf({ id, outfit: '' })).hue} 90% 76% / ${opacity})`
+  return `hsl(${lastLooksOf(id).hue} 90% 76% / ${opacity})`
 }
 
 export function nameOf({ id, name }: Sender): string {

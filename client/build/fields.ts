@@ -1,7 +1,7 @@
 // Form fields for the selected object, so that the keyboard can do all that the gizmo does.
 import { Color, Euler, MathUtils, Quaternion } from 'three'
 import type { ObjectChanges, Quaternion as Rotation, Vector3, WorldObject } from '../../src/browser.js'
-import { appearanceOf } from '../objects/appearance.js'
+import { appearanceOf } from '../../kit/three/appearance.js'
 import { element, make } from '../ui/element.js'
 
 /** Metres, as the library allows. */

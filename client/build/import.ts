@@ -1,7 +1,7 @@
 // Files that a visitor drops on the page or chooses: models with their materials and textures, or a scene fragment.
 import { unzipSync } from 'fflate'
 import type { Files, Model, ObjectOptions, Peer, Vector3, WorldObject } from '../../src/browser.js'
-import { shortened } from '../objects/title.js'
+import { shortened } from '../../kit/three/shortened.js'
 import { attempt, note, noteRefusal } from '../ui/log.js'
 import { fileSetsOf, straysAmong, type FileSet } from './file-sets.js'
 import type { Answer } from './import-worker.js'

@@ -2,7 +2,7 @@ import type { ObjectOptions, Peer } from '../../src/browser.js'
 import { rotationAlong } from '../avatar/board.js'
 import { chestOf, forwardOf } from '../avatar/body.js'
 import { stopShort } from '../objects/rays.js'
-import type { Surroundings } from '../objects/survey.js'
+import type { Surroundings } from '../objects/surroundings.js'
 import { attempt } from '../ui/log.js'
 
 /** Everyone near has to hold and simulate what one visitor drops. */

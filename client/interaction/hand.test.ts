@@ -1,7 +1,7 @@
 import { Vector3 } from 'three'
 import { expect, test, vi } from 'vitest'
 import { VorldError, type ObjectMotion, type Peer, type WorldObject } from '../../src/browser.js'
-import { pieceOf } from '../objects/survey.js'
+import { pieceOf } from '../../kit/three/survey.js'
 import { Hand } from './hand.js'
 import { Swing } from './swing.js'
 import { REACH } from './targets.js'

@@ -1,8 +1,9 @@
 // Holds one object: it follows a goal, stays above the ground and on this side of walls, and is let go or thrown.
 import { Vector3 } from 'three'
 import { VorldError, type ObjectMotion, type Peer, type WorldObject } from '../../src/browser.js'
-import { halfHeight, stopShort } from '../objects/rays.js'
-import type { Piece } from '../objects/survey.js'
+import { halfHeight } from '../../kit/three/shapes.js'
+import { stopShort } from '../objects/rays.js'
+import type { Piece } from '../../kit/three/survey.js'
 import { inVisitorsWords } from '../ui/refusals.js'
 import { REACH } from './targets.js'
 

@@ -2,7 +2,7 @@
 import { MathUtils, Vector3, type Ray } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
 import { chestOf, forwardOf } from '../avatar/body.js'
-import type { Surroundings } from '../objects/survey.js'
+import type { Surroundings } from '../objects/surroundings.js'
 import { TAP_PIXELS } from '../ride/controls.js'
 import { isOpen } from '../ui/panels.js'
 import { restingHeight, type Hand } from './hand.js'

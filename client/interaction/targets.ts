@@ -5,7 +5,7 @@ import type { Board } from '../avatar/board.js'
 import { chestOf, forwardOf } from '../avatar/body.js'
 import { lineageOf, mayEdit } from '../objects/family.js'
 import { firstHit, isInBox, rayBetween } from '../objects/rays.js'
-import { nearestFirst, type Piece, type Survey } from '../objects/survey.js'
+import { nearestFirst, type Piece, type Survey } from '../../kit/three/survey.js'
 
 /** Metres from the avatar within which a pointer grabs and holds. */
 export const REACH = 14

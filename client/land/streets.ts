@@ -1,8 +1,8 @@
 // The plan of the land `city`: square blocks between streets, and the houses that a seed puts on them.
 import type { Vector3 } from '../../src/browser.js'
 import type { Board } from '../avatar/board.js'
-import { scramble } from '../avatar/hash.js'
-import type { Volume } from '../objects/survey.js'
+import { scramble } from '../../kit/three/hash.js'
+import type { Volume } from '../../kit/three/survey.js'
 
 /** From one street's middle to the next. The origin is the middle of a block. */
 export const BLOCK = 56

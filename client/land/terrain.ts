@@ -1,6 +1,7 @@
 import { MathUtils } from 'three'
 import type { Land, Peer } from '../../src/browser.js'
-import { hashOf } from '../avatar/hash.js'
+import { hashOf } from '../../kit/three/hash.js'
+import { MAX_PAGED_METRES } from '../../kit/three/hills.js'
 import { planCity, type House } from './streets.js'
 
 /** What a world has without objects. All of it follows from the world's id. */
@@ -14,8 +15,6 @@ export interface Terrain {
   heightAt: (x: number, z: number) => number
   housesAround: (x: number, z: number) => readonly House[]
 }
-
-const MAX_PAGED_METRES = 256
 
 export function terrainOf(peer: Pick<Peer, 'world' | 'groundAt'>): Terrain {
   const { land, id, aoi } = peer.world

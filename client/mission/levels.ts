@@ -1,6 +1,6 @@
 // A mission is the property `levels` of a scene's object `mission`. These are its rules, with no page in them.
 import type { Json, Vector3 } from '../../src/browser.js'
-import { isVector } from '../objects/survey.js'
+import { isVector } from '../../kit/three/survey.js'
 
 export const GATE_RADIUS = 2.6
 const MAX_TASK_LENGTH = 160

@@ -2,8 +2,8 @@
 import { Box3, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Peer, WorldObject } from '../../src/browser.js'
 import { personOf } from '../avatar/looks.js'
-import { halfHeight } from './rays.js'
-import { pieceOf } from './survey.js'
+import { halfHeight } from '../../kit/three/shapes.js'
+import { pieceOf } from '../../kit/three/survey.js'
 
 /** The roots and all their parts, parents first. */
 export function familyOf(peer: Pick<Peer, 'look'>, roots: readonly WorldObject[]): WorldObject[] {

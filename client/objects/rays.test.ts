@@ -1,8 +1,9 @@
 import { Euler, Quaternion, Vector3 } from 'three'
 import { expect, test } from 'vitest'
-import { scramble } from '../avatar/hash.js'
-import { firstHit, halfHeight, rayBetween, stopShort } from './rays.js'
-import type { Shape, Volume } from './survey.js'
+import { scramble } from '../../kit/three/hash.js'
+import { halfHeight } from '../../kit/three/shapes.js'
+import { firstHit, rayBetween, stopShort } from './rays.js'
+import type { Shape, Volume } from '../../kit/three/survey.js'
 
 const INSIDE: Record<Shape, (point: Vector3) => boolean> = {
   box: ({ x, y, z }) => Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) <= 0.5,

@@ -1,6 +1,6 @@
 // Where rays meet shapes, in the world's coordinates and in doubles.
 import { Quaternion, Ray, Vector3 } from 'three'
-import type { Volume } from './survey.js'
+import type { Volume } from '../../kit/three/survey.js'
 
 /** Distances along a ray. The first is negative if the ray starts inside. */
 type Span = [enters: number, leaves: number]
@@ -117,12 +117,4 @@ export function floorUnder([x, y, z]: Volume['position'], volumes: readonly Volu
   const ray = new Ray(new Vector3(x, y + STEP_HEIGHT, z), new Vector3(0, -1, 0))
   const hit = firstHit(ray, volumes, ray.origin.y - ground)
   return hit ? ray.origin.y - hit.distance : ground
-}
-
-/** How far the volume reaches above and below its centre. */
-export function halfHeight({ shape, rotation, size }: Pick<Volume, 'shape' | 'rotation' | 'size'>): number {
-  const { x, y, z } = along.set(0, 0.5, 0).applyQuaternion(turn.fromArray(rotation).conjugate())
-  const [across, up, deep] = [Math.abs(x) * size[0], Math.abs(y) * size[1], Math.abs(z) * size[2]]
-  if (shape === 'box') return across + up + deep
-  return shape === 'sphere' ? Math.hypot(across, up, deep) : up + Math.hypot(across, deep)
 }

@@ -1,8 +1,6 @@
-const MAX_NAME_LENGTH = 32
+import { shortened } from '../../kit/three/shortened.js'
 
-export function shortened(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength - 1).toWellFormed()}…` : text
-}
+const MAX_NAME_LENGTH = 32
 
 /** A scene numbers what it leaves unnamed, as in `crate#12`, and names a part's pieces as in `lamp/bulb`. */
 export function titleOf({ name }: { name: string }): string {

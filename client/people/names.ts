@@ -1,7 +1,7 @@
 // Remembers the names of guests and of muted or blocked people, who may be offline.
 import type { Peer, Sender } from '../../src/browser.js'
 import { nameOf, personOf } from '../avatar/looks.js'
-import { shortened } from '../objects/title.js'
+import { shortened } from '../../kit/three/shortened.js'
 import { StoredSet } from '../ui/settings.js'
 
 const MAX_NAMES = 2100

@@ -2,7 +2,7 @@
 import type { Peer, Vector3 } from '../../src/browser.js'
 import { headingOf } from '../avatar/board.js'
 import { nearestPeople } from '../avatar/nearby.js'
-import { isVector } from '../objects/survey.js'
+import { isVector } from '../../kit/three/survey.js'
 import { element, make, onPress, onSubmit } from '../ui/element.js'
 import { attempt, note } from '../ui/log.js'
 import type { Ride } from './ride.js'

@@ -3,7 +3,7 @@ import { MathUtils, PerspectiveCamera, Ray, Vector3 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
 import { chestOf } from '../avatar/body.js'
 import { firstHit, isInBox, rayBetween, spanOf } from '../objects/rays.js'
-import type { Survey } from '../objects/survey.js'
+import type { Survey } from '../../kit/three/survey.js'
 import { SKY_RADIUS } from './sky.js'
 
 const FOCUS_HEIGHT = 2.2

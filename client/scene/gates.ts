@@ -2,7 +2,7 @@
 import { Color, Matrix4, MeshBasicMaterial, TorusGeometry } from 'three'
 import type { Vector3 } from '../../src/browser.js'
 import { GATE_RADIUS } from '../mission/levels.js'
-import { Instances } from './instances.js'
+import { Instances } from '../../kit/three/instances.js'
 
 const COLOURS = [new Color('#ffb21e'), new Color('#fff3dc')]
 const matrix = new Matrix4()

@@ -1,21 +1,9 @@
 // The ground around the avatar. Flat lands are a disc with a pattern; waves and hills are a grid that pages along.
-import {
-  BufferAttribute,
-  BufferGeometry,
-  CircleGeometry,
-  CustomBlending,
-  Mesh,
-  OneFactor,
-  ShaderMaterial,
-  Vector2,
-  type Scene
-} from 'three'
+import { CircleGeometry, CustomBlending, Mesh, OneFactor, ShaderMaterial, Vector2, type Scene } from 'three'
+import { FACET, gridOf, pageHills } from '../../kit/three/hills.js'
 import type { Terrain } from '../land/terrain.js'
 import { PATTERNS, PERIOD, SWELL } from './ground-patterns.js'
 import { HAZE_COLOUR, HAZE_START } from './haze.js'
-
-/** The library's hills are flat within each half of a square of this side, split from +x to +z. */
-const FACET = 4
 
 const vertexShader = (hasWaves: boolean): string => `
   uniform vec2 offset;
@@ -43,42 +31,6 @@ const fragmentShader = (pattern: string): string => `
     gl_FragColor = vec4(colour, 1.0 - smoothstep(0.75 * sight, sight, range));
   }`
 
-/** `reach` facets to each side of its origin. */
-function gridOf(reach: number): BufferGeometry {
-  const side = 2 * reach + 1
-  const corners = new Float32Array(3 * side * side)
-  const triangles: number[] = []
-  for (let at = 0; at < side * side; at++) {
-    const [i, j] = [(at % side) - reach, Math.floor(at / side) - reach]
-    corners.set([i * FACET, 0, j * FACET], 3 * at)
-    if (i < reach && j < reach && Math.hypot(i, j) <= reach)
-      triangles.push(at, at + side, at + 1, at + 1, at + side, at + side + 1)
-  }
-  return new BufferGeometry().setAttribute('position', new BufferAttribute(corners, 3)).setIndex(triangles)
-}
-
-/** Returns a function that gives the grid the heights around a corner. Only those that are new to it are looked up. */
-function pageHills(grid: BufferGeometry, reach: number, { heightAt }: Terrain): (column: number, row: number) => void {
-  const side = 2 * reach + 1
-  const corners = grid.getAttribute('position')
-  let paged = { column: NaN, row: NaN, heights: new Float32Array(0) }
-  return (column, row) => {
-    const [across, down] = [column - paged.column, row - paged.row]
-    if (across === 0 && down === 0) return
-    const heights = new Float32Array(side * side)
-    for (let at = 0; at < heights.length; at++) {
-      const [i, j] = [at % side, Math.floor(at / side)]
-      const isKnown = i + across >= 0 && i + across < side && j + down >= 0 && j + down < side
-      heights[at] = isKnown
-        ? paged.heights[at + across + down * side]
-        : heightAt((column + i - reach) * FACET, (row + j - reach) * FACET)
-      corners.setY(at, heights[at])
-    }
-    corners.needsUpdate = true
-    paged = { column, row, heights }
-  }
-}
-
 /** Adds the ground to `scene`. Returns a function that slides it, to put a place of the world at the origin. */
 export function addGround(scene: Scene, terrain: Terrain): (x: number, z: number, seconds: number) => void {
   const { land } = terrain
@@ -96,7 +48,7 @@ export function addGround(scene: Scene, terrain: Terrain): (x: number, z: number
   const mesh = new Mesh(isFlat ? new CircleGeometry(sight, 32).rotateX(-Math.PI / 2) : gridOf(reach), material)
   mesh.renderOrder = -1
   mesh.frustumCulled = false
-  const page = land === 'snow' ? pageHills(mesh.geometry, reach, terrain) : undefined
+  const page = land === 'snow' ? pageHills(mesh.geometry, reach, terrain.heightAt) : undefined
   scene.add(mesh)
   return (x, z, seconds) => {
     offset.value.set(x % PERIOD[land][0], z % PERIOD[land][1])

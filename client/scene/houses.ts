@@ -2,7 +2,7 @@
 import { BoxGeometry, Color, Matrix4, ShaderMaterial } from 'three'
 import type { Terrain } from '../land/terrain.js'
 import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
-import { Instances } from './instances.js'
+import { Instances } from '../../kit/three/instances.js'
 
 const MAX_HOUSES = 512
 const PAINTS = ['#f2b79a', '#f6e2b8', '#a9cfd0', '#e79a94', '#c3b8e0', '#fbf1e2', '#93b7d8'].map(hex => new Color(hex))

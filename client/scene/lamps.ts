@@ -1,9 +1,9 @@
 // Objects that give light, which adds to the daylight on shapes and models.
 import { MathUtils, Quaternion, Vector3, Vector4, type Camera } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
-import { nearestFirst, type Piece } from '../objects/survey.js'
+import { MAX_LAMPS } from '../../kit/three/lights.js'
+import { nearestFirst, type Piece } from '../../kit/three/survey.js'
 
-const MAX_LAMPS = 6
 /** At full strength a lamp would bleach what the sun has lit already. */
 const STRENGTH = 0.45
 

@@ -16,8 +16,8 @@ import {
   vehicleShape
 } from './figure.js'
 import { hazyMaterial } from './haze.js'
-import { Instances } from './instances.js'
-import type { Models } from './models.js'
+import { Instances } from '../../kit/three/instances.js'
+import type { Models } from '../../kit/three/models.js'
 import type { Shadows } from './shadows.js'
 import { extendTrail, MAX_TRAILS, Trails, type Trail } from './trails.js'
 
@@ -25,8 +25,6 @@ const MAX_RIDERS = 1024
 /** The nearest are drawn in full. */
 const MAX_DETAILED = 64
 const MAX_LEAN = 0.5
-/** The box that an avatar's model fits in. */
-const MODEL_SIZE = [1.9, 1.9, 2.2] as const
 
 /** An avatar in sight, with its place in the scene. */
 export interface Sighting {
@@ -130,7 +128,7 @@ export function addRiders(scene: Scene, terrain: Terrain, { shadows, models, fac
     if (!isSeated) vehicles.put(matrix.compose(place, turnBy(0), scale), rider.boardColour)
     matrix.compose(place, turnBy(pose?.bow ?? 0), scale)
     const speed = Math.hypot(...avatar.velocity)
-    const copy = { key: avatar.id, asset: looks.model, position: avatar.position, distance, size: MODEL_SIZE, speed }
+    const copy = { key: avatar.id, asset: looks.model, position: avatar.position, distance, speed }
     faces.put(avatar.id, matrix)
     if (looks.model !== '' && models.putWorn(copy, matrix)) return
     if (pose) {

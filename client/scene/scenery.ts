@@ -1,11 +1,11 @@
 // Decoration that follows from the place and the world's seed, so everyone has the same landmarks.
 import { Color, Group, Matrix4, Vector3 } from 'three'
-import { scramble } from '../avatar/hash.js'
+import { scramble } from '../../kit/three/hash.js'
 import type { Terrain } from '../land/terrain.js'
 import { isInBox } from '../objects/rays.js'
-import type { Survey, Volume } from '../objects/survey.js'
+import type { Survey, Volume } from '../../kit/three/survey.js'
 import { hazyMaterial, presence } from './haze.js'
-import { Instances } from './instances.js'
+import { Instances } from '../../kit/three/instances.js'
 import { CLEARING, PLANTS, type Kind } from './plants.js'
 import type { Shadows } from './shadows.js'
 

@@ -11,8 +11,8 @@ import {
 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
 import type { Terrain } from '../land/terrain.js'
-import type { Piece } from '../objects/survey.js'
-import { Instances } from './instances.js'
+import type { Piece } from '../../kit/three/survey.js'
+import { Instances } from '../../kit/three/instances.js'
 
 const MAX_SHADOWS = 1024
 const MAX_MODEL_RADIUS = 5

@@ -13,7 +13,7 @@ import {
 } from 'three'
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import type { Land } from '../../src/browser.js'
-import { scramble } from '../avatar/hash.js'
+import { scramble } from '../../kit/three/hash.js'
 import { HAZE_COLOUR } from './haze.js'
 import { paint } from './vertex-colours.js'
 

@@ -1,11 +1,12 @@
 // The 3D picture. Everything is placed relative to the visitor's avatar, in doubles, before the graphics card's
 // single precision sees it; so the picture is as steady 1,000 km out as at the origin.
 import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3 } from 'three'
-import type { Avatar, Vector3 as Position, WorldObject } from '../../src/browser.js'
+import type { Avatar, Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import { nameOf } from '../avatar/looks.js'
 import type { Terrain } from '../land/terrain.js'
 import { firstHit, rayBetween } from '../objects/rays.js'
-import type { Survey } from '../objects/survey.js'
+import { seatOf, type Survey } from '../../kit/three/survey.js'
+import { noteRefusal } from '../ui/log.js'
 import { ChaseCamera, type Chase } from './chase.js'
 import type { Faces } from './faces.js'
 import { Gates } from './gates.js'
@@ -14,22 +15,20 @@ import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
 import { Houses } from './houses.js'
 import { MAX_LABELS, type Anchor } from './labels.js'
 import { showLamps } from './lamps.js'
-import type { Models } from './models.js'
+import { ObjectLayer } from '../../kit/three/object-layer.js'
 import { addRiders, type Sighting } from './riders.js'
 import { Scenery } from './scenery.js'
 import type { Screen } from './screen.js'
 import { Shadows } from './shadows.js'
-import { Signs } from './signs.js'
+import { repaint } from './repaint.js'
+import { shapeBatches } from './shape-batch.js'
 import { createSky, SUN_DIRECTION } from './sky.js'
-import { Solids } from './solids.js'
-import { StaticSolids } from './static-solids.js'
+import { StillShadows } from './still-shadows.js'
 
 const HEAD_HEIGHT = 1.9
 const LABEL_HEIGHT = 2.55
 /** A camera that is pushed nearer than this would see little but the rider's hat. */
 const MIN_BOOM = 1.8
-/** A carrier that claims an avatar from farther off is not believed. */
-const MAX_CARRIED_METRES = 5
 const RINGS = 64
 
 interface Frame {
@@ -53,19 +52,20 @@ export interface Stage {
   draw(frame: Frame, seconds: number): Anchor[]
 }
 
-/** A rider and its carrier reach the page in different messages, and would drift apart in the picture. */
-function placeOf({ id, position }: Avatar, { carried }: Survey): { position: Position; isSeated: boolean } | undefined {
-  const seat = carried.size > 0 ? carried.get(id) : undefined
-  return seat?.position.every((part, axis) => Math.abs(part - position[axis]) < MAX_CARRIED_METRES) ? seat : undefined
-}
-
-export function createStage(screen: Screen, terrain: Terrain, models: Models, faces: Faces): Stage {
+export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, 'readAsset'>, faces: Faces): Stage {
   const { sight, land } = terrain
   const shadows = new Shadows(terrain)
   const scene = new Scene()
   const [sky, centreGround, houses] = [createSky(land), addGround(scene, terrain), new Houses(terrain)]
-  const [scenery, signs, gates] = [new Scenery(terrain, shadows), new Signs(sight), new Gates()]
-  const [solids, stills] = [new Solids(sight), new StaticSolids(terrain)]
+  const [scenery, stillShadows, gates] = [new Scenery(terrain, shadows), new StillShadows(terrain), new Gates()]
+  const objects = new ObjectLayer(peer, {
+    sight,
+    batchOf: shapeBatches(sight),
+    repaint,
+    presence: distance => presence(distance, sight),
+    onError: error => noteRefusal('A model is not shown', error)
+  })
+  const { models } = objects
   const sun = new DirectionalLight('#ffe9c8', 1)
   sun.position.copy(SUN_DIRECTION).setY(0.8)
   const skylight = new HemisphereLight('#fffaf0', '#c2c4d8', 3.1)
@@ -73,7 +73,7 @@ export function createStage(screen: Screen, terrain: Terrain, models: Models, fa
   scene.background = HAZE_COLOUR
   scene.fog = new Fog(HAZE_COLOUR, HAZE_START * sight, sight)
   const drawRiders = addRiders(scene, terrain, { shadows, models, faces })
-  scene.add(faces, shadows, solids, stills, models, signs)
+  scene.add(faces, shadows, stillShadows, objects)
   const camera = new ChaseCamera(terrain.heightAt)
   const [eye, head] = [new Vector3(), new Vector3()]
 
@@ -103,7 +103,7 @@ export function createStage(screen: Screen, terrain: Terrain, models: Models, fa
     camera,
     draw(frame, seconds) {
       const { self, others, survey, lit, chase } = frame
-      const origin = placeOf(self, survey)?.position ?? self.position
+      const origin = seatOf(self, survey)?.position ?? self.position
       const [x, , z] = origin
       camera.follow(origin, chase, survey, seconds)
       camera.avoid(frame.covered, seconds)
@@ -111,7 +111,7 @@ export function createStage(screen: Screen, terrain: Terrain, models: Models, fa
       // A bucket sort by distance, which is much quicker than a full sort.
       const rings = Array.from({ length: RINGS }, (): Sighting[] => [])
       for (const avatar of camera.boom < MIN_BOOM ? others : [self, ...others]) {
-        const seat = placeOf(avatar, survey)
+        const seat = seatOf(avatar, survey)
         const { position, isSeated } = seat ?? { position: avatar.position, isSeated: false }
         const at = new Vector3(position[0] - x, position[1], position[2] - z)
         const distance = Math.sqrt(at.x * at.x + at.z * at.z)
@@ -125,12 +125,9 @@ export function createStage(screen: Screen, terrain: Terrain, models: Models, fa
       centreGround(x, z, seconds)
       houses.centreOn(x, z)
       scenery.centreOn(x, z, survey)
-      stills.show(survey.still, origin, lit)
-      const modelled = models.show(survey.models, origin, sight)
-      const plain = survey.moving.filter(piece => !modelled.has(piece))
-      solids.show(plain, origin, lit)
+      objects.show(survey, origin, camera, lit)
+      stillShadows.show(survey.still, origin)
       for (const piece of survey.moving) shadows.putUnder(piece)
-      signs.show(survey.signs, origin, camera)
       showLamps(survey.lamps, origin, camera)
       gates.show(frame.gates, origin)
       screen.render(scene, camera)

@@ -2,7 +2,7 @@
 import { Vector3 } from 'three'
 import type { Peer } from '../../src/browser.js'
 import { chestOf } from '../avatar/body.js'
-import type { Surroundings } from '../objects/survey.js'
+import type { Surroundings } from '../objects/surroundings.js'
 import { element, onPress } from '../ui/element.js'
 import { onKey } from '../ui/keys.js'
 import { readSetting, storeSetting } from '../ui/settings.js'

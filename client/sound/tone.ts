@@ -1,6 +1,6 @@
 // What the data of a `sound` event asks for, held to what is bearable. Anyone may send any JSON.
 import type { Json } from '../../src/browser.js'
-import { bounded } from '../objects/appearance.js'
+import { bounded } from '../../kit/three/appearance.js'
 
 const WAVES = ['sine', 'triangle', 'square', 'sawtooth'] as const
 

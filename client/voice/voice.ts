@@ -2,7 +2,7 @@
 import type { Avatar, Peer } from '../../src/browser.js'
 import { looksOf } from '../avatar/looks.js'
 import { metresBetween } from '../avatar/nearby.js'
-import type { Surroundings } from '../objects/survey.js'
+import type { Surroundings } from '../objects/surroundings.js'
 import type { BlockList } from '../people/block-list.js'
 import type { Messenger } from '../people/messenger.js'
 import { panOf } from '../sound/audio.js'

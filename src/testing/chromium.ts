@@ -18,15 +18,23 @@ declare global {
   var made: Array<WeakRef<RTCPeerConnection>>
 }
 
-let bundling: Promise<string> | undefined
+const LIBRARY = new URL('../browser.ts', import.meta.url)
+const bundles = new Map<URL, Promise<string>>()
 
-async function bundle(): Promise<string> {
+async function bundle(entry: URL): Promise<string> {
   const lib = {
-    entry: fileURLToPath(new URL('../browser.ts', import.meta.url)),
+    entry: fileURLToPath(entry),
     name: 'library',
     formats: ['iife' as const]
   }
-  const built = await build({ configFile: false, logLevel: 'error', build: { lib, write: false, minify: false } })
+  // Only React's development build mounts twice in StrictMode.
+  const define = { 'process.env.NODE_ENV': '"development"' }
+  const built = await build({
+    configFile: false,
+    logLevel: 'error',
+    define,
+    build: { lib, write: false, minify: false }
+  })
   return (built as Rolldown.RolldownOutput[])[0].output[0].code
 }
 
@@ -40,9 +48,13 @@ function watchPeerConnections(): void {
   }
 }
 
-/** `origin` has no port. Returns a function that opens a tab there, always in the same profile. */
-export async function startChromium(origin: string): Promise<() => Promise<Page>> {
-  const script = await (bundling ??= bundle())
+/**
+ * `origin` has no port, and what `entry` exports is the global `library`. Returns a function that opens a tab there,
+ * always in the same profile.
+ */
+export async function startChromium(origin: string, entry = LIBRARY): Promise<() => Promise<Page>> {
+  if (!bundles.has(entry)) bundles.set(entry, bundle(entry))
+  const script = await bundles.get(entry)
   const serve: RequestListener = ({ url }, response) => {
     response.setHeader('content-type', url === '/' ? 'text/html' : 'text/javascript; charset=utf-8')
     response.end(url === '/' ? '<script src="library.js"></script>' : script)

@@ -25,6 +25,11 @@ test('the types of vorld/testing', async () => {
   await expect(modules.join('')).toMatchFileSnapshot('testing.txt')
 })
 
+test("the kit's types", async () => {
+  const modules = ['three/index', 'three/world-view', 'three/drawings'].map(name => declarationsOf(`../kit/${name}`))
+  await expect(modules.join('').replace(/^export declare class Drawings[^]*?^}\n/m, '')).toMatchFileSnapshot('kit.txt')
+})
+
 async function flagsOf(command: string[]): Promise<string[]> {
   const { stdout } = await vorld(...command, '--help')
   const [options, commands = ''] = stdout.split('\nCommands:\n')

@@ -1,7 +1,8 @@
 // Keeps the survey up to date. Most objects never move, so only the moving ones are read in each frame.
 import { Quaternion, Vector3 } from 'three'
 import type { Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
-import { MAX_SOLIDS, middleOf, nearestFirst, pieceOf, type Piece, type Survey, type Volume } from './survey.js'
+import { appearanceOf } from './appearance.js'
+import { MAX_SOLIDS, middleOf, nearestFirst, pieceOf, type Piece, type Survey } from './survey.js'
 
 /** More than the hand's reach, and than the board travels before the next survey. */
 const OBSTACLE_RANGE = 24
@@ -11,9 +12,17 @@ const STRAY_METRES = 4
 const NEAR_METRES = 10
 /** A piece that has changed counts as moving for this long. */
 const MOVING_MS = 3000
+const RECHECK_MS = 1000
 
-type Surveyor = (from: Readonly<Position>) => Survey
-type Scope = { sight: number; housesAround: (x: number, z: number) => readonly Volume[] }
+export type Surveyor = (from: Readonly<Position>) => Survey
+
+interface Scope {
+  /** Metres. */
+  sight: number
+  /** Hears of each object and each change. One that it takes on is surveyed as if it were invisible. */
+  drawings?: { note(object: WorldObject): boolean; forget(id: string): void }
+  signal?: AbortSignal
+}
 
 function blank(): Survey {
   return {
@@ -51,7 +60,7 @@ function file(piece: Piece, found: Survey): void {
   if (piece.isWall) found.walls.push(piece)
 }
 
-export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, housesAround }: Scope): Surveyor {
+export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, drawings, signal }: Scope): Surveyor {
   const pieces = new Map<string, Piece>()
   /** By id: until when it counts as moving. Events report motion 100 ms late, so a self-moving object always does. */
   const moving = new Map<string, number>()
@@ -62,6 +71,7 @@ export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, housesA
   const note = (object: WorldObject, movingUntil?: number): void => {
     const { id, parent, behaviours, body, props } = object
     const piece = pieceOf(object)
+    if (drawings?.note(object)) piece.appearance = appearanceOf({ visible: false })
     if (behaviours.includes('follower')) followers.set(id, props.follows)
     const mayMove =
       behaviours.length > 0 || body === 'dynamic' || props.dis !== undefined || moving.get(parent ?? '') === Infinity
@@ -70,14 +80,25 @@ export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, housesA
     pieces.set(id, piece)
     if (until !== undefined) moving.set(id, until)
   }
-  for (const object of peer.look().objects) note(object)
-  peer.on('add', object => note(object))
-  peer.on('change', ({ object }) => note(object, performance.now() + MOVING_MS))
-  peer.on('remove', ({ id }) => {
+  const forget = (id: string): void => {
     pieces.delete(id)
     followers.delete(id)
+    drawings?.forget(id)
     if (!moving.delete(id)) sorted = undefined
-  })
+  }
+  for (const object of peer.look().objects) note(object)
+  // What goes before the peer has told its first listeners of it is never reported as removed.
+  const recheck = setTimeout(() => {
+    const present = new Set(peer.look().objects.map(({ id }) => id))
+    for (const id of pieces.keys()) if (!present.has(id)) forget(id)
+  }, RECHECK_MS)
+  const stops = [
+    peer.on('add', object => note(object)),
+    peer.on('change', ({ object }) => note(object, performance.now() + MOVING_MS)),
+    peer.on('remove', ({ id }) => forget(id)),
+    () => clearTimeout(recheck)
+  ]
+  for (const stop of stops) signal?.addEventListener('abort', stop)
 
   const sortStill = (from: Readonly<Position>): NonNullable<typeof sorted> => {
     const [found, nowMs] = [blank(), performance.now()]
@@ -113,7 +134,7 @@ export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, housesA
       still: still.solids,
       moving: found.solids,
       solids: still.solids.concat(found.solids),
-      walls: still.walls.concat(found.walls, housesAround(from[0], from[2])),
+      walls: still.walls.concat(found.walls),
       obstacles: still.obstacles.concat(found.obstacles),
       rooms: still.rooms.concat(found.rooms),
       signs: still.signs.concat(found.signs),

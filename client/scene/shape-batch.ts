@@ -1,7 +1,6 @@
-// Objects' shapes, instanced: at most fifteen draw calls for each list. The GPU turns, sizes and lights each one.
+// Objects' shapes in the page's own shading. The GPU turns, sizes and lights each one.
 import {
   DynamicDrawUsage,
-  Group,
   InstancedBufferGeometry,
   InstancedInterleavedBuffer,
   InterleavedBufferAttribute,
@@ -9,9 +8,10 @@ import {
   ShaderMaterial,
   type BufferGeometry
 } from 'three'
-import type { Vector3, WorldObject } from '../../src/browser.js'
-import { FACETS, SHAPES } from '../objects/shapes.js'
-import { MAX_SOLIDS, nearestFirst, type Piece, type Shape } from '../objects/survey.js'
+import type { Vector3 } from '../../src/browser.js'
+import { FACETS, SHAPES } from '../../kit/three/shapes.js'
+import { MAX_SOLIDS, type Piece } from '../../kit/three/survey.js'
+import { opacityOf, type Style } from '../../kit/three/style.js'
 import { HAZE_COLOUR, HAZE_START, PRESENCE_START } from './haze.js'
 import { LAMP_UNIFORMS, LAMPLIGHT } from './lamps.js'
 import { SUN_DIRECTION } from './sky.js'
@@ -22,10 +22,6 @@ const LAYOUT = { centre: 3, turn: 4, size: 3, paint: 4, finish: 3 }
 const STRIDE = Object.values(LAYOUT).reduce((sum, floats) => sum + floats)
 /** How much darker the edges of a loose box are. Without that, a stack of one colour is a single blot. */
 const RIM = 0.2
-/** From this many of its own radii away, a round shape is a few pixels wide and gets few facets. */
-const COARSE_RADII = 45
-/** Of the shape that stands in for a model. */
-const PLACEHOLDER_OPACITY = 0.35
 
 const vertexShader = `
   uniform vec3 sun;
@@ -69,7 +65,7 @@ const fragmentShader = `
     gl_FragColor = vec4(mix(shade * colour.rgb, haze, smoothstep(${HAZE_START} * sight, sight, length(ground))), colour.a);
   }`
 
-class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
+class ShapeBatch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   readonly #copies = new InstancedInterleavedBuffer(new Float32Array(MAX_SOLIDS * STRIDE), STRIDE)
 
   constructor(shape: BufferGeometry, material: ShaderMaterial) {
@@ -102,7 +98,7 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
     for (let i = 0; i < 4; i++) floats[at++] = rotation[i]
     for (let i = 0; i < 3; i++) floats[at++] = size[i]
     for (let i = 0; i < 3; i++) floats[at++] = appearance.colour[i]
-    floats[at++] = appearance.model === '' ? appearance.opacity : PLACEHOLDER_OPACITY
+    floats[at++] = opacityOf(appearance)
     floats[at++] = Number(appearance.glows)
     floats[at++] = Number(isLit)
     floats[at] = piece.isLoose && piece.shape === 'box' ? RIM : 0
@@ -116,43 +112,14 @@ class Batch extends Mesh<InstancedBufferGeometry, ShaderMaterial> {
   }
 }
 
-type Pass = 'near' | 'far' | 'glass'
-
-/** Its origin is the ground under the last `origin` shown. It has one batch for each shape in each pass. */
-export class Solids extends Group {
-  declare children: Batch[]
-  readonly #batches: Record<Pass, Partial<Record<Shape, Batch>>> = { near: {}, far: {}, glass: {} }
-  readonly #opaque: ShaderMaterial
-  readonly #transparent: ShaderMaterial
-
-  constructor(sight: number) {
-    super()
-    const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
-    const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight }, ...LAMP_UNIFORMS }
-    const program = { vertexShader, fragmentShader, uniforms }
-    this.#opaque = new ShaderMaterial(program)
-    this.#transparent = new ShaderMaterial({ ...program, transparent: true, depthWrite: false })
-  }
-
-  /** The objects of `lit` and their children are drawn lighter. */
-  show(pieces: readonly Piece[], origin: Readonly<Vector3>, lit: readonly WorldObject[]): void {
-    const litIds = lit.map(({ id }) => id)
-    const put = (pass: Pass, piece: Piece): void => {
-      const batch = (this.#batches[pass][piece.shape] ??= this.#addBatch(pass, piece.shape))
-      batch.put(piece, origin, lit.includes(piece.object) || litIds.includes(piece.parent ?? ''))
-    }
-    for (const batch of this.children) batch.restart()
-    const glass: Piece[] = []
-    for (const piece of pieces) {
-      if (piece.appearance.opacity < 1 || piece.appearance.model !== '') glass.push(piece)
-      else put(piece.distance > COARSE_RADII * piece.radius ? 'far' : 'near', piece)
-    }
-    for (const piece of glass.sort(nearestFirst).reverse()) put('glass', piece)
-    for (const batch of this.children) batch.upload()
-  }
-
-  #addBatch(pass: Pass, shape: Shape): Batch {
-    const geometry = SHAPES[shape](pass === 'far' ? FACETS.far : FACETS.near)
-    return this.add(new Batch(geometry, pass === 'glass' ? this.#transparent : this.#opaque)).children.at(-1)!
-  }
+export function shapeBatches(sight: number): Style['batchOf'] {
+  const sun = SUN_DIRECTION.clone().setY(0.8).normalize()
+  const uniforms = { sun: { value: sun }, haze: { value: HAZE_COLOUR }, sight: { value: sight }, ...LAMP_UNIFORMS }
+  const program = { vertexShader, fragmentShader, uniforms }
+  const [opaque, glass] = [
+    new ShaderMaterial(program),
+    new ShaderMaterial({ ...program, transparent: true, depthWrite: false })
+  ]
+  return (shape, pass) =>
+    new ShapeBatch(SHAPES[shape](pass === 'far' ? FACETS.far : FACETS.near), pass === 'glass' ? glass : opaque)
 }

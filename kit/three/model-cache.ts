@@ -1,8 +1,8 @@
 // A cache of loaded models. It evicts the farthest when it is full, and any that stays out of sight.
 import type { Group } from 'three'
 import type { Peer, Vector3 } from '../../src/browser.js'
-import { checkGlb } from '../objects/glb-check.js'
-import { noteRefusal } from '../ui/log.js'
+import { checkGlb } from './glb-check.js'
+import type { Style } from './style.js'
 import type { InstancedModel } from './instanced-model.js'
 
 const MAX_HELD = 64
@@ -29,7 +29,8 @@ export class ModelCache {
 
   constructor(
     private readonly peer: Pick<Peer, 'readAsset'>,
-    private readonly group: Group
+    private readonly group: Group,
+    private readonly style: Pick<Style, 'repaint' | 'onError'>
   ) {}
 
   restart(seconds: number): void {
@@ -54,6 +55,10 @@ export class ModelCache {
     one.metres = one.wantedMs === this.#nowMs ? Math.min(one.metres, metres) : metres
     one.wantedMs = this.#nowMs
     return one.model
+  }
+
+  clear(): void {
+    for (const one of this.#held.values()) this.#evict(one)
   }
 
   /** The farthest first. */
@@ -87,15 +92,13 @@ export class ModelCache {
       isShown = !signal.aborted && this.#makeRoom(one, glb.pixels)
       if (!isShown) return
       one.pixels = glb.pixels
-      const model = await (await loading).loadModel(glb)
+      const model = await (await loading).loadModel(glb, this.style.repaint)
       if (signal.aborted) return model.dispose()
       one.model?.dispose()
       this.group.add((one.model = model).group)
     }
     const onLevel = (bytes: Uint8Array): void => {
-      converting = converting
-        .then(() => convert(bytes))
-        .catch((error: unknown) => noteRefusal('A model is not shown', error))
+      converting = converting.then(() => convert(bytes)).catch(this.style.onError)
     }
     // A peer that has the asset may join, or the cache may have room later.
     const retry = (): unknown => setTimeout(() => signal.aborted || this.#read(one, at), RETRY_MS)

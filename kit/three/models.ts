@@ -1,13 +1,15 @@
 // Draws the models of objects and avatars, nearest first and within a budget.
 import { Group, Matrix4, Quaternion, Vector3 } from 'three'
 import type { Peer, Vector3 as Position } from '../../src/browser.js'
-import { nearestFirst, type Piece } from '../objects/survey.js'
-import { presence } from './haze.js'
+import { nearestFirst, type Piece } from './survey.js'
 import type { Copy } from './instanced-model.js'
 import { ModelCache } from './model-cache.js'
+import type { Style } from './style.js'
 
 /** Of all models in a frame. Those that are farther off keep their placeholders. */
 const BUDGET = { drawCalls: 64, triangles: 2_000_000, animated: 16 }
+/** The box that an avatar's model fits in. */
+const WORN_SIZE = [1.9, 1.9, 2.2] as const
 
 type Placement = Copy & { asset: string; position: Readonly<Position>; distance: number }
 
@@ -19,9 +21,12 @@ export class Models extends Group {
   readonly #cache: ModelCache
   #left = { ...BUDGET }
 
-  constructor(peer: Pick<Peer, 'readAsset'>) {
+  constructor(
+    peer: Pick<Peer, 'readAsset'>,
+    private readonly style: Style
+  ) {
     super()
-    this.#cache = new ModelCache(peer, this)
+    this.#cache = new ModelCache(peer, this, style)
   }
 
   restart(seconds: number): void {
@@ -29,21 +34,25 @@ export class Models extends Group {
     this.#cache.restart(seconds)
   }
 
-  /** Draws a model on a rider's board. False if it cannot be drawn yet. */
-  putWorn(placement: Placement, rider: Matrix4): boolean {
+  free(): void {
+    this.#cache.clear()
+  }
+
+  /** Draws a model as an avatar, whose feet `rider` places. False if it cannot be drawn yet. */
+  putWorn(placement: Omit<Placement, 'size'>, rider: Matrix4): boolean {
     matrix.multiplyMatrices(rider, ABOUT_FACE)
-    return this.#put(placement, true)
+    return this.#put({ ...placement, size: WORN_SIZE }, true)
   }
 
   /** Returns the pieces that it has drawn. */
-  show(pieces: Piece[], origin: Readonly<Position>, sight: number): Set<Piece> {
+  show(pieces: Piece[], origin: Readonly<Position>): Set<Piece> {
     const drawn = new Set<Piece>()
     for (const piece of pieces.sort(nearestFirst)) {
       const { object, appearance, position, rotation, size, distance } = piece
       const { model: asset, clip, phase, isTinted, colour } = appearance
       const tint = isTinted ? colour : undefined
       place.set(position[0] - origin[0], position[1], position[2] - origin[2])
-      matrix.compose(place, turn.fromArray(rotation), scale.setScalar(presence(distance, sight)))
+      matrix.compose(place, turn.fromArray(rotation), scale.setScalar(this.style.presence(distance)))
       if (this.#put({ key: object.id, asset, clip, phase, tint, position, distance, size }, false)) drawn.add(piece)
     }
     return drawn

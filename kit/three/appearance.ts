@@ -1,8 +1,8 @@
-// What the page makes of an object's properties. Strangers write them, so any JSON may stand anywhere.
+// What is drawn for an object's properties. Strangers write them, so any JSON may stand anywhere.
 import { Color, MathUtils } from 'three'
 import type { Json } from '../../src/browser.js'
-import { isAssetId } from '../avatar/looks.js'
-import { shortened } from './title.js'
+import { isAssetId } from './outfit.js'
+import { shortened } from './shortened.js'
 
 export const MAX_TEXT_LENGTH = 160
 const MAX_COLOURS_KEPT = 4096

@@ -1,5 +1,5 @@
 // Paints a sign's text on a canvas, as large as fits.
-import type { Rgb } from '../objects/appearance.js'
+import type { Rgb } from './appearance.js'
 
 const LONG_SIDE = 512
 const LINE_HEIGHT = 1.2

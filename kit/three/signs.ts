@@ -1,18 +1,19 @@
 // Objects' texts: written on the face of an upright board, and on a plaque above anything else.
 import {
   CanvasTexture,
+  ColorManagement,
   Group,
   MathUtils,
   Mesh,
   MeshBasicMaterial,
   PlaneGeometry,
   Quaternion,
-  Vector3,
-  type Camera
+  SRGBColorSpace,
+  Vector3
 } from 'three'
 import type { Vector3 as Position } from '../../src/browser.js'
-import { halfHeight } from '../objects/rays.js'
-import { nearestFirst, type Piece } from '../objects/survey.js'
+import { halfHeight } from './shapes.js'
+import type { Piece } from './survey.js'
 import { paintFace, paintPlaque } from './lettering.js'
 
 /** Each takes a texture and a draw call. */
@@ -27,8 +28,17 @@ const LETTER = { min: 0.14, max: 0.5, perMetre: 0.022 }
 const SQUARE = new PlaneGeometry()
 const UP = new Vector3(0, 1, 0)
 
+/** An object with a text, or an avatar with a name. */
+export interface Lettered extends Pick<Piece, 'shape' | 'position' | 'rotation' | 'size' | 'distance'> {
+  object: Pick<Piece['object'], 'id' | 'shape' | 'container'>
+  appearance: Pick<Piece['appearance'], 'text' | 'colour' | 'opacity'>
+}
+
+/** The camera, in the space of the signs. */
+export type Eye = { position: Vector3; quaternion: Quaternion }
+
 /** The axis along which a box is thin enough to be a board, with the other as its width. */
-function boardOf({ shape, size, appearance }: Piece): { thin: 0 | 2; width: number; height: number } | undefined {
+function boardOf({ shape, size, appearance }: Lettered): { thin: 0 | 2; width: number; height: number } | undefined {
   const thin = size[0] < size[2] ? 0 : 2
   const [width, height] = [size[2 - thin], size[1]]
   const isBoard = shape === 'box' && appearance.opacity > 0 && width >= 1 && height >= 0.4
@@ -41,11 +51,11 @@ class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   #plaque = [0, 0]
 
   constructor() {
-    super(SQUARE, new MeshBasicMaterial({ transparent: true, depthWrite: false, fog: false }))
+    super(SQUARE, new MeshBasicMaterial({ transparent: true, depthWrite: false, fog: false, toneMapped: false }))
     this.renderOrder = 3
   }
 
-  paint(piece: Piece, key: string): void {
+  paint(piece: Lettered, key: string): void {
     const context = document.createElement('canvas').getContext('2d')
     if (!context) return
     const { text, colour } = piece.appearance
@@ -55,10 +65,11 @@ class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
     this.material.map?.dispose()
     this.material.map = new CanvasTexture(context.canvas)
     this.material.map.anisotropy = 4
+    if (ColorManagement.enabled) this.material.map.colorSpace = SRGBColorSpace
     this.painted = key
   }
 
-  place(piece: Piece, [x, , z]: Readonly<Position>, camera: Camera): void {
+  place(piece: Lettered, [x, , z]: Readonly<Position>, camera: Eye): void {
     const centre = this.position.fromArray(piece.position).sub({ x, y: 0, z })
     const toCamera = camera.position.clone().sub(centre)
     const board = boardOf(piece)
@@ -79,6 +90,9 @@ class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
     }
   }
 
+  /** A ray passes through, to what the text belongs to. */
+  override raycast(): void {}
+
   discard(): void {
     this.material.map?.dispose()
     this.material.dispose()
@@ -86,7 +100,7 @@ class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   }
 }
 
-function paintingKey(piece: Piece): string {
+function paintingKey(piece: Lettered): string {
   const board = boardOf(piece)
   const { text, colour } = piece.appearance
   return `${board ? `${(board.width / board.height).toFixed(2)} ${colour.join()}` : ''}|${text}`
@@ -100,9 +114,9 @@ export class Signs extends Group {
     super()
   }
 
-  show(pieces: Piece[], origin: Readonly<Position>, camera: Camera): void {
+  show(pieces: readonly Lettered[], origin: Readonly<Position>, camera: Eye): void {
     const range = Math.min(RANGE, 0.8 * this.sight)
-    const near = pieces.filter(({ distance }) => distance < range).sort(nearestFirst)
+    const near = pieces.filter(({ distance }) => distance < range).sort((a, b) => a.distance - b.distance)
     const wanted = new Map(near.slice(0, MAX_SIGNS).map(piece => [piece.object.id, piece]))
     for (const id of wanted.keys()) if (!this.#signs.has(id)) this.#signs.set(id, new Sign())
     let paintings = 0

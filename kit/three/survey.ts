@@ -1,12 +1,13 @@
 // A survey is a snapshot of the objects around the avatar, taken once a frame for drawing and picking.
-import type { Json, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
-import type { Board } from '../avatar/board.js'
+import type { Avatar, Json, Quaternion, Vector3, WorldObject } from '../../src/browser.js'
 import { appearanceOf, type Appearance } from './appearance.js'
 
 /** The nearest are kept, if there are more. */
 export const MAX_SOLIDS = 10_000
 /** Anything narrower, such as a post, may pass between the camera and the avatar. */
 const WALL_WIDTH = 1.2
+/** A carrier that claims an avatar from farther off is not believed. */
+const MAX_CARRIED_METRES = 5
 
 export type Shape = Exclude<WorldObject['shape'], 'none'> | 'tetrahedron'
 
@@ -20,7 +21,7 @@ export interface Volume {
   radius: number
 }
 
-/** An object as the page draws and picks it. It is reused until the object changes in more than its position. */
+/** An object as it is drawn and picked. It is reused until the object changes in more than its position. */
 export interface Piece extends Volume {
   object: WorldObject
   parent: string | null
@@ -45,7 +46,7 @@ export interface Survey {
   moving: Piece[]
   /** The solids that show a model. */
   models: Piece[]
-  /** What one cannot see through: the solids that are broad and stay put, and a city's houses. */
+  /** What one cannot see through: the solids that are broad and stay put. */
   walls: Volume[]
   /** Fixed bodies near the avatar, drawn or not. */
   obstacles: Piece[]
@@ -57,12 +58,6 @@ export interface Survey {
   lamps: Piece[]
   /** By avatar: where its carrier has it in this very frame. */
   carried: Map<string, { position: Vector3; isSeated: boolean }>
-}
-
-/** What the visitor has around them, as of the latest frame. */
-export interface Surroundings {
-  readonly board: Board
-  readonly survey: Survey
 }
 
 export const isVector = (value: Json | undefined): value is Vector3 =>
@@ -111,4 +106,13 @@ export function pieceOf(object: WorldObject): Piece {
     riders: riders.filter((rider): rider is [string, Vector3] => isVector(rider[1])),
     distance: 0
   }
+}
+
+/** A rider and its carrier reach the page in different messages, and would drift apart in the picture. */
+export function seatOf(
+  { id, position }: Avatar,
+  { carried }: Survey
+): { position: Vector3; isSeated: boolean } | undefined {
+  const seat = carried.size > 0 ? carried.get(id) : undefined
+  return seat?.position.every((part, axis) => Math.abs(part - position[axis]) < MAX_CARRIED_METRES) ? seat : undefined
 }

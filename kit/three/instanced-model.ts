@@ -8,25 +8,24 @@ import {
   Group,
   MathUtils,
   Matrix4,
-  Mesh,
-  NoColorSpace,
+  type Mesh,
   SkinnedMesh,
+  SRGBColorSpace,
   Vector3,
   type AnimationAction,
   type AnimationClip,
   type Material,
-  type MeshLambertMaterial,
-  type MeshStandardMaterial,
   type Object3D
 } from 'three'
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js'
 import { clone } from 'three/addons/utils/SkeletonUtils.js'
-import { hashOf } from '../avatar/hash.js'
-import type { Rgb } from '../objects/appearance.js'
-import type { CheckedGlb } from '../objects/glb-check.js'
-import { openGlb } from '../objects/glb.js'
-import { hazyMaterial } from './haze.js'
+import { hashOf } from './hash.js'
+import type { Rgb } from './appearance.js'
+import type { CheckedGlb } from './glb-check.js'
+import { openGlb } from './glb.js'
 import { Instances } from './instances.js'
+import { label } from './picking.js'
+import { disposeOf, meshesOf, texturesOf } from './resources.js'
 
 const MAX_COPIES = 2048
 const FADE_SECONDS = 0.25
@@ -41,7 +40,7 @@ export interface Copy {
   key: string
   /** The box that it fits in. */
   size: Readonly<[number, number, number]>
-  /** An object names its clip, and an avatar's follows from its speed. */
+  /** Unless it names a clip, an avatar's follows from its speed. */
   clip?: string
   speed?: number
   /** The share of the clip to stand at, in place of playing it. */
@@ -57,42 +56,14 @@ interface AnimatedCopy {
   phase?: number
 }
 
-function meshesOf(root: Object3D): Array<Mesh<BufferGeometry, Material>> {
-  const meshes: Array<Mesh<BufferGeometry, Material>> = []
-  root.traverse(part => part instanceof Mesh && meshes.push(part as Mesh<BufferGeometry, Material>))
-  return meshes
-}
-
-/** Converts a material to the page's own shading: Lambert, with colours mixed in sRGB. */
-function repainted(material: Material): MeshLambertMaterial {
-  const { color, map, emissive, emissiveMap, flatShading } = material as MeshStandardMaterial
-  const { side, transparent, opacity, alphaTest, vertexColors } = material
-  for (const texture of [map, emissiveMap]) if (texture) texture.colorSpace = NoColorSpace
-  const paint = { color: color.clone().convertLinearToSRGB(), map, side, transparent, opacity, alphaTest }
-  const glow = 'emissive' in material ? { emissive: emissive.clone().convertLinearToSRGB(), emissiveMap } : {}
-  return hazyMaterial({ ...paint, ...glow, vertexColors, flatShading: flatShading ?? false, forceSinglePass: true })
-}
-
-function recolour(geometry: BufferGeometry): void {
-  const linear = geometry.getAttribute('color') as BufferAttribute | undefined
-  if (!linear) return
-  const [shown, colour] = [new BufferAttribute(new Float32Array(3 * linear.count), 3), new Color()]
-  for (let i = 0; i < linear.count; i++)
-    colour
-      .fromBufferAttribute(linear, i)
-      .convertLinearToSRGB()
-      .toArray(shown.array, 3 * i)
-  geometry.setAttribute('color', shown)
-}
-
 /** Bakes a mesh's transform and pose into a geometry with just the material's attributes, so that it can be merged. */
-function baked(mesh: Mesh, { map, emissiveMap }: MeshLambertMaterial): BufferGeometry {
+function baked(mesh: Mesh, material: Material): BufferGeometry {
   const { attributes, index } = mesh.geometry
   const { count } = attributes.position
   const shape = new BufferGeometry().setIndex(index ? Array.from(index.array) : [...Array(count).keys()])
   const point = new Vector3()
   const sizes: Record<string, number> = { position: 3, normal: 3, color: 3 }
-  for (const texture of [map, emissiveMap]) if (texture) sizes[`uv${texture.channel || ''}`] = 2
+  for (const texture of texturesOf(material)) sizes[`uv${texture.channel || ''}`] = 2
   for (const [name, floats] of Object.entries(sizes)) {
     const [given, made] = [attributes[name] as BufferAttribute | undefined, new Float32Array(floats * count)]
     for (let i = 0; given && i < count; i++) {
@@ -125,13 +96,11 @@ export class InstancedModel {
     root.updateMatrixWorld(true)
     // Clips find a node that has no name by its uuid, which a copy does not share.
     root.traverse(part => (part.name ||= part.uuid))
-    for (const geometry of new Set(meshes.map(mesh => mesh.geometry))) recolour(geometry)
     const bounds = new Box3()
-    this.#stills = [...new Set(meshes.map(({ material }) => material))].map(given => {
-      const alike = meshes.filter(({ material }) => material === given)
-      const material = repainted(given)
+    this.#stills = [...new Set(meshes.map(({ material }) => material))].map(material => {
+      const alike = meshes.filter(mesh => mesh.material === material)
       const shape = mergeGeometries(alike.map(mesh => baked(mesh, material)))
-      for (const mesh of alike) Object.assign(mesh, { material, frustumCulled: false })
+      for (const mesh of alike) Object.assign(mesh, { frustumCulled: false, castShadow: true, receiveShadow: true })
       bounds.union(new Box3().setFromBufferAttribute(shape.getAttribute('position') as BufferAttribute))
       return new Instances(shape, material, MAX_COPIES)
     })
@@ -163,7 +132,8 @@ export class InstancedModel {
     const lift = standsOnOrigin ? sides.y / 2 : 0
     const fit = this.#fit.makeScale(factor, factor, factor).setPosition(-x * factor, (lift - y) * factor, -z * factor)
     fit.premultiply(matrix)
-    if (!isAnimated) return this.#stills.forEach(copies => copies.put(fit, copy.tint && TINT.fromArray(copy.tint)))
+    const tint = copy.tint && TINT.setRGB(...copy.tint, SRGBColorSpace)
+    if (!isAnimated) return this.#stills.forEach(copies => copies.put(fit, tint, copy.key))
     const animated = this.#animated.get(copy.key) ?? this.#addAnimated(copy.key)
     const action = animated.mixer.clipAction(this.#clipFor(copy))
     if (action !== animated.action) {
@@ -188,18 +158,16 @@ export class InstancedModel {
 
   dispose(): void {
     for (const key of this.#animated.keys()) this.#removeAnimated(key)
-    for (const { geometry } of meshesOf(this.root)) geometry.dispose()
-    for (const copies of this.#stills) {
-      const material = copies.material as MeshLambertMaterial
-      for (const texture of [material.map, material.emissiveMap]) (texture?.image as ImageBitmap | undefined)?.close?.()
-      for (const part of [copies, copies.geometry, material, material.map, material.emissiveMap]) part?.dispose()
-    }
-    this.group.removeFromParent()
+    for (const { material } of meshesOf(this.root))
+      for (const { image } of texturesOf(material)) (image as ImageBitmap | undefined)?.close?.()
+    disposeOf(this.root)
+    disposeOf(this.group)
   }
 
   #clipFor({ clip, speed }: Copy): AnimationClip {
     const like = (pattern: RegExp): AnimationClip | undefined => this.clips.find(({ name }) => pattern.test(name))
-    if (speed === undefined) return this.clips.find(({ name }) => name === clip) ?? this.clips[0]
+    const named = clip ? this.clips.find(({ name }) => name === clip) : undefined
+    if (named || speed === undefined) return named ?? this.clips[0]
     const moving =
       (speed > GAITS.run ? like(/run/i) : undefined) ?? (speed > GAITS.walk ? like(/walk|run/i) : undefined)
     return moving ?? like(/idle|stand|rest/i) ?? this.clips[0]
@@ -211,6 +179,7 @@ export class InstancedModel {
       root: Object.assign(new Group().add(figure), { matrixAutoUpdate: false }),
       mixer: new AnimationMixer(figure)
     }
+    label(animated.root, key)
     this.#animated.set(key, animated)
     this.group.add(animated.root)
     return animated
@@ -225,8 +194,9 @@ export class InstancedModel {
 }
 
 /** Rejects with the reason why it is not shown. */
-export async function loadModel(glb: CheckedGlb): Promise<InstancedModel> {
+export async function loadModel(glb: CheckedGlb, repaint?: (model: Object3D) => void): Promise<InstancedModel> {
   const { scene, animations } = await openGlb(glb)
   if (meshesOf(scene).length === 0) throw new Error('it has no surfaces.')
+  repaint?.(scene)
   return new InstancedModel(scene, animations)
 }

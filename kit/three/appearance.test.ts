@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import type { Json } from '../../src/browser.js'
-import { toneOf } from '../sound/tone.js'
+import { toneOf } from '../../client/sound/tone.js'
 import { appearanceOf, DEFAULT_COLOUR, MAX_TEXT_LENGTH } from './appearance.js'
 
 const anyJson = fc.oneof(

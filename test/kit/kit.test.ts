@@ -1,0 +1,134 @@
+// vorld/three, vorld/react and vorld/voice, in a real page that is not our client.
+import type { Page } from 'playwright-core'
+import { expect, test } from 'vitest'
+import type { EnterOptions, Peer } from '../../src/api/types.js'
+import { enterIn, startChromium } from '../../src/testing/chromium.js'
+import { startPeer } from '../../src/testing/peers.js'
+import { liftModel } from './lift.js'
+import type * as Kit from './page.js'
+
+declare const library: typeof Kit
+declare global {
+  var shown: ReturnType<typeof Kit.startScene>
+  /** What the page's hooks have been told. */
+  var log: string[]
+}
+
+const SLOW = { timeout: 180_000 }
+const ENTRY = new URL('page.ts', import.meta.url)
+
+async function visit(host: Peer, options: EnterOptions = {}): Promise<Page> {
+  const page = await (await startChromium('http://localhost', ENTRY))()
+  await enterIn(page, { invite: host.invite, name: 'Me', at: [0, 0, 0], ...options })
+  return page
+}
+
+const seenAt = (page: Page, x: number, z: number) =>
+  expect.poll(() => page.evaluate(([x, z]) => shown.at(x, z), [x, z]))
+const rgb = (...parts: number[]) => parts.map(part => expect.closeTo(part, -1.3))
+const SHINY_BLUE = [0, 0, 255].map(part => expect.closeTo(part, -2.1))
+
+test('a scene follows shapes, parts, avatars and models, picks them, and frees them', SLOW, async () => {
+  const host = await startPeer({ name: 'H', at: [-6, 1, -6], outfit: 'hue=0' })
+  const cart = await host.spawn({ name: 'cart', position: [5, 0.5, 0], props: { color: '#c04020' } })
+  await host.spawn({ name: 'load', parent: cart.id, position: [0, 0, 2], shape: 'sphere', props: { glow: true } })
+  const page = await visit(host)
+  await page.evaluate(() => {
+    globalThis.log = []
+    globalThis.shown = library.startScene({ onError: error => log.push(String(error)) })
+  })
+  await seenAt(page, 5, 0.4).toEqual({ name: 'cart', height: expect.closeTo(1), rgb: rgb(0xc0, 0x40, 0x20) })
+  await seenAt(page, 0, 0).toMatchObject({ name: 'Me', height: expect.closeTo(1.8) })
+  await seenAt(page, -6, -6).toMatchObject({ name: 'H' })
+  await page.evaluate(() => peer.setProps({ color: 'lime' }))
+  await seenAt(page, 0, 0.1).toMatchObject({ name: 'Me', rgb: rgb(0, 255, 0) })
+  await seenAt(page, 5, 2).toMatchObject({ name: 'load' })
+  await cart.set({ props: { text: 'Cart' } })
+  await seenAt(page, 5, 0.4).toSatisfy(({ name, rgb: [red] }) => name === 'cart' && red < 100)
+
+  await cart.set({ position: [-5, 0.5, 0], scale: 2, props: { color: 'blue', text: undefined } })
+  await seenAt(page, -5, 4).toMatchObject({ name: 'load', height: expect.closeTo(1.5, 1) })
+  await seenAt(page, -5, 0).toMatchObject({ name: 'cart', rgb: rgb(0, 0, 255) })
+  await seenAt(page, 5, 0).toMatchObject({ name: 'ground', height: expect.closeTo(0) })
+  await cart.set({ props: { opacity: 0.5 } })
+  await seenAt(page, -5, 0).toSatisfy(({ rgb: [, green, blue] }) => green > 60 && blue > 160)
+  await cart.remove()
+  await seenAt(page, -5, 4).toMatchObject({ name: 'ground' })
+
+  const [still, animated, broken] = [await liftModel(false), await liftModel(true), new Uint8Array(99)].map(
+    bytes => host.addAsset(bytes).id
+  )
+  await host.spawn({ name: 'tile', position: [4, 1, 4], size: [2, 2, 2], props: { model: still } })
+  const lift = await host.spawn({ name: 'lift', position: [4, 1, -4], size: [2, 2, 2], props: { model: animated } })
+  await host.spawn({ name: 'junk', position: [0, 1, 8], props: { model: broken } })
+  await seenAt(page, 4.2, 4.5).toEqual({ name: 'tile', height: expect.closeTo(1), rgb: SHINY_BLUE })
+  await seenAt(page, 4.2, -4.5).toMatchObject({ name: 'lift', height: expect.closeTo(1) })
+  await lift.set({ props: { clip: 'raised' } })
+  await seenAt(page, 4.2, -4.5).toMatchObject({ name: 'lift', height: expect.closeTo(4) })
+  host.dress(`model=${still}`)
+  await seenAt(page, -6.8, -5.3).toMatchObject({ name: 'H', rgb: SHINY_BLUE })
+  await expect.poll(() => page.evaluate(() => log)).toEqual(['Error: A model is not shown: it is no GLB file.'])
+
+  const held = await page.evaluate(() => {
+    const { view, renderer, draw } = shown
+    const before = { ...renderer.info.memory }
+    view.dispose()
+    draw()
+    return { before, after: renderer.info.memory, programs: renderer.info.programs?.length, parent: view.parent }
+  })
+  expect(held.before.geometries).toBeGreaterThan(5)
+  // three.js keeps one texture of its own for standard materials.
+  expect(held).toMatchObject({ after: { geometries: 0, textures: 1 }, programs: 0, parent: null })
+})
+
+test('hooks draw things their own way, on hills far from the origin', SLOW, async () => {
+  const [x, z] = [900_000, -30]
+  const host = await startPeer({ name: 'Host', at: [x - 6, 0, z], world: { scene: { land: 'snow', objects: [] } } })
+  const at = (dx: number, dz: number): [number, number, number] => [x + dx, host.groundAt(x + dx, z + dz) + 2, z + dz]
+  await host.teleport(at(-6, 0))
+  const coins = await Promise.all(
+    [3, 6].map(dx => host.spawn({ name: 'coin', position: at(dx, 0), props: { paint: 'red' } }))
+  )
+  await Promise.all(['secret', 'odd'].map((name, dx) => host.spawn({ name, position: at(3 * dx, 5) })))
+  const page = await visit(host, { at: at(0, 0) })
+  await page.evaluate(() => {
+    const { BoxGeometry, Mesh, MeshBasicMaterial } = library.THREE
+    const shape = new BoxGeometry(2, 2, 2)
+    globalThis.log = []
+    shape.addEventListener('dispose', () => log.push('shape freed'))
+    globalThis.shown = library.startScene({
+      onError: error => log.push(String(error)),
+      object({ name, props }) {
+        if (name === 'odd') throw new Error('odd')
+        return name === 'secret' ? null : new Mesh(shape, new MeshBasicMaterial({ color: props.paint as string }))
+      },
+      avatar({ id, name }) {
+        if (id === peer.id) return null
+        log.push(`made ${name}`)
+        const mesh = new Mesh(new BoxGeometry(), new MeshBasicMaterial())
+        return {
+          mesh,
+          update: avatar => mesh.material.color.set(avatar.outfit || 'black'),
+          dispose: () => log.push(`${name} gone`)
+        }
+      }
+    })
+  })
+  await seenAt(page, 3.8, 0).toEqual({ name: 'coin', height: expect.closeTo(at(3, 0)[1] + 1), rgb: [255, 0, 0] })
+  await seenAt(page, 3, 5).toMatchObject({ name: 'odd' })
+  for (const dz of [0, 5])
+    await seenAt(page, 0, dz).toMatchObject({ name: 'ground', height: expect.closeTo(at(0, dz)[1] - 2) })
+  await coins[0].set({ props: { paint: 'lime' } })
+  await seenAt(page, 3, 0).toMatchObject({ rgb: [0, 255, 0] })
+  host.dress('yellow')
+  await seenAt(page, -6, 0).toMatchObject({ name: 'Host', rgb: [255, 255, 0] })
+
+  await coins[0].remove()
+  await seenAt(page, 3, 0).toMatchObject({ name: 'ground' })
+  expect(await page.evaluate(() => log)).toEqual(['Error: odd', 'made Host'])
+  await coins[1].remove()
+  await seenAt(page, 6, 0).toMatchObject({ name: 'ground' })
+  await host.leave()
+  await seenAt(page, -6, 0).toMatchObject({ name: 'ground' })
+  expect(await page.evaluate(() => log.slice(2))).toEqual(['shape freed', 'Host gone'])
+})
