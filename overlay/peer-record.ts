@@ -87,6 +87,9 @@ export function listens({ addresses }: Contact): boolean {
   return addresses.length > 0
 }
 
+/** Engines keep one copy of a property's name, and compare those by address. Each look compares every id. */
+const interned = (text: string): string => Object.keys({ __proto__: null, [text]: 0 })[0]
+
 function parse(input: Uint8Array): PeerRecord {
   const bytes = new Uint8Array(input)
   const reader = new Reader(bytes)
@@ -104,6 +107,6 @@ function parse(input: Uint8Array): PeerRecord {
   const addresses = Array.from({ length }, () => reader.sized(MAX_ADDRESS_BYTES))
   const fingerprint = new Reader(reader.raw(SIGNATURE_BYTES)).u48()
   if (!reader.isDone) throw new Malformed('bytes after the signature')
-  const id = base32.baseEncode(person) + (slot === 0 ? '' : `.${slot}`)
+  const id = interned(base32.baseEncode(person) + (slot === 0 ? '' : `.${slot}`))
   return { key, addresses, person, slot, nonce, revision, name, outfit, hasAvatar, id, incarnation, fingerprint, bytes }
 }

@@ -120,13 +120,15 @@ test("a timer's error fails the run, and a game that keeps calling does not outl
 test('bad input is refused by name', async () => {
   for (const options of [{ los: 1 }, { loss: 1 }, { seed: 0.5 }, { latencyMs: [9, 1] }, { latencyMs: '5' }])
     expect(() => createSimulation(options as never)).toThrow(refusal('bad-option'))
-  const { sim } = await gather(1)
+  const { sim, peers } = await gather(1)
   const stranger = (await gather(1, { seed: 2 })).peers[0]
   expect(() => sim.partition([stranger])).toThrow(refusal('bad-option', /this simulation/))
   expect(() => sim.every(0, () => {})).toThrow(refusal('bad-option'))
   await expect(sim.run(NaN)).rejects.toEqual(refusal('bad-option'))
   await expect(sim.enterWorld({ invite: stranger.invite })).rejects.toEqual(refusal('unreachable'))
   sim.close()
+  // Vitest fails the run on an unhandled rejection.
+  void peers[0].save('late', 1)
   await expect(sim.run(1)).rejects.toEqual(refusal('left', /closed/))
 })
 

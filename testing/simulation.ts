@@ -56,9 +56,15 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
     for (const reject of waiting) reject(error)
   }
 
+  /** A peer's calls are not refused then, since a game's loop would take that for a fault. */
+  function checkOpen(): void {
+    if (time.isClosed) throw new VorldError('left', 'This simulation has been closed.')
+  }
+
   /** Lets time pass for `ms`, or until `early` settles. */
   async function pass<T>(ms: number, early?: Promise<T>): Promise<{ value: T } | undefined> {
     const { promise, resolve, reject } = Promise.withResolvers<{ value: T } | undefined>()
+    checkOpen()
     const release = time.keepRunning(true)
     const cancel = time.after(ms, () => resolve(undefined))
     early?.then(value => resolve({ value }), reject)
@@ -95,6 +101,7 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
       return time.now() / 1000
     },
     enterWorld: async (given = {}) => {
+      checkOpen()
       const release = time.keepRunning()
       return peers.enter(given).finally(release)
     },
@@ -145,6 +152,8 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
       settings.jitterMs = conditions.jitterMs ?? settings.jitterMs
     },
     crash: peer => entryOf(peer).crash(),
-    close: () => time.close()
+    close() {
+      time.isClosed = true
+    }
   }
 }

@@ -40,6 +40,6 @@ export interface Simulation {
   setConditions: (conditions: Conditions) => void
   /** Ends a peer with no goodbye. Its calls reject with `left`, and its folder keeps what had been written. */
   crash: (peer: Peer) => void
-  /** Stops time for good. Calls that wait are never answered. */
+  /** Stops time for good. Calls that need time are never answered. */
   close: () => void
 }

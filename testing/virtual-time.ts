@@ -22,13 +22,13 @@ export class VirtualTime implements Runtime {
   readonly wheel = new Wheel()
   /** Counts the calls of `keepRunning`. */
   waitsBegun = 0
+  isClosed = false
   /** The test's own waits, and those of its timers and listeners. */
   private readonly waits = { test: 0, background: 0 }
   private phase: 'test' | 'timers' | 'listeners' = 'test'
   private hasTestResumed = false
   private testWaitedAtMs = 0
   private isStepping = false
-  private isClosed = false
   private pauses = 0
   private lastOutside: Promise<unknown> = resolved
 
@@ -54,7 +54,6 @@ export class VirtualTime implements Runtime {
   }
 
   keepRunning(isTest = this.phase === 'test'): () => void {
-    if (this.isClosed) throw new VorldError('left', 'This simulation has been closed.')
     const kind = isTest ? 'test' : 'background'
     let isWaiting = true
     this.waitsBegun++
@@ -85,10 +84,6 @@ export class VirtualTime implements Runtime {
     return done
   }
 
-  close(): void {
-    this.isClosed = true
-  }
-
   private start(): void {
     if (this.isStepping) return
     this.isStepping = true
@@ -116,7 +111,7 @@ export class VirtualTime implements Runtime {
     }
     this.phase = this.hasTestResumed ? 'test' : 'listeners'
     if (wheel.now > 1000 * MAX_RUN_SECONDS) {
-      this.close()
+      this.isClosed = true
       this.fail(new VorldError('too-large', `A simulation lasts at most ${MAX_RUN_SECONDS} s.`))
     }
     if (wheel.now % YIELD_MS === 0 && waits.test > 0) setImmediate(this.stepWhenIdle)
