@@ -4,7 +4,7 @@ import { restingBoard } from './avatar/board.js'
 import { chestOf } from './avatar/body.js'
 import { importChosen } from './build/import.js'
 import { setUpBuildPanel } from './build/panel.js'
-import { openDoor } from './door/door.js'
+import { openDoor, type Entry } from './door/door.js'
 import { showCounts } from './hud/counts.js'
 import { setUpHelp } from './hud/help.js'
 import { iceServersIn } from './hud/ice-link.js'
@@ -56,7 +56,7 @@ const iceServers = iceServersIn(location.search)
 const storePage = prepareOffline()
 let takesFragment: ((event: HashChangeEvent) => boolean) | undefined
 
-function start(peer: Peer): void {
+function start({ peer, isSite }: Entry): void {
   const visit = new AbortController()
   const [controls, terrain, blockList] = [listenToControls(canvas), terrainOf(peer), new BlockList()]
   const [survey, messenger] = [surveyLand(peer, terrain), new Messenger(peer, blockList)]
@@ -85,7 +85,7 @@ function start(peer: Peer): void {
   showChat(peer, blockList, (id, text) => labels.speak(id, text))
   setUpIncomingOffers(peer, messenger, setUpInventory(peer, messenger, blockList, around, onResume))
   const covered = setUpPanels()
-  takesFragment = setUpInvite(peer)
+  takesFragment = setUpInvite(peer, isSite)
   setUpIdentity(peer)
   protectKeyOfOwner(peer)
   setUpGestures(peer)

@@ -24,6 +24,18 @@ export class Player {
     await this.enters()
   }
 
+  close(): Promise<void> {
+    return this.page.close()
+  }
+
+  address(): Promise<string> {
+    return this.page.evaluate(() => location.href)
+  }
+
+  hasServiceWorker(): Promise<boolean> {
+    return this.page.evaluate(() => navigator.serviceWorker.controller !== null)
+  }
+
   async click(selector: string): Promise<void> {
     await this.waitFor(selector)
     await this.page.click(selector)

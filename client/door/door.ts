@@ -9,7 +9,7 @@ import { element, onPress, onSubmit, setText } from '../ui/element.js'
 import { messageOf } from '../ui/refusals.js'
 import { STORE } from '../ui/settings.js'
 import { setUpFounding } from './founding.js'
-import { inviteOfHost } from './host.js'
+import { FOLDER, inviteOfHost, siteOfHost } from './host.js'
 
 const WELCOME = 'Paste an invite or a code to join a world, or found your own.'
 const SEND_BACK = 'Send this answer back to whoever gave you the code, or let them scan it.'
@@ -18,11 +18,18 @@ const NO_TAB = 'Paste it into the page that made the code. If that was closed or
 /** The library's message goes below, and gives the cause and the remedy. */
 const HEADLINES: Partial<Record<VorldErrorCode, string>> = {
   'bad-invite': 'This invite or code is not valid.',
+  'bad-site': 'This site is damaged.',
   unreachable: 'This world cannot be reached.',
   'foreign-world': 'That peer is now in another world.',
   'bad-scene': 'This scene has a mistake.',
   full: 'This browser has no room left for the world.',
   version: 'This needs another version of Vorld.'
+}
+
+export interface Entry {
+  peer: Peer
+  /** The world is that of a public site, so the page's plain address is its link. */
+  isSite: boolean
 }
 
 /** `state` decides which of the door's parts show. */
@@ -43,11 +50,13 @@ function ask(text: string, detail?: string): void {
 }
 
 /** Resolves once some way into a world has worked. */
-export function openDoor(visitor: Pick<EnterOptions, 'name' | 'outfit' | 'iceServers'>): Promise<Peer> {
-  const { promise, resolve } = Promise.withResolvers<Peer>()
+export function openDoor(visitor: Pick<EnterOptions, 'name' | 'outfit' | 'iceServers'>): Promise<Entry> {
+  const { promise, resolve } = Promise.withResolvers<Entry>()
   const hand = handoutOf({ field: 'door-answer', copy: 'door-copy', qr: 'door-qr' })
   const readFounding = setUpFounding()
   let attempt = new AbortController()
+  let site = siteOfHost()
+  let hostsInvite: string | undefined
 
   const showAnswer = (answer: string, detail: string): void => {
     say('answering', SEND_BACK, detail)
@@ -55,10 +64,12 @@ export function openDoor(visitor: Pick<EnterOptions, 'name' | 'outfit' | 'iceSer
   }
   const enter = async (way: EnterOptions): Promise<void> => {
     const peer = await enterWorld({ ...way, ...visitor, data: STORE, signal: attempt.signal })
+    const isSite = !peer.world.private && (way.invite ? (await site).world === peer.world.id : 'site' in way)
     // A code is good only once.
-    rememberWorld(peer, way.invite && !isCode(way.invite) ? way.invite : peer.invite)
+    const invite = way.invite && !isCode(way.invite) ? way.invite : peer.invite
+    rememberWorld(peer, invite, isSite || invite === hostsInvite)
     element('door').hidden = true
-    resolve(peer)
+    resolve({ peer, isSite })
   }
   const passOn = async (answer: string): Promise<void> => {
     const outcome = await askOtherTabs(answer)
@@ -73,13 +84,25 @@ export function openDoor(visitor: Pick<EnterOptions, 'name' | 'outfit' | 'iceSer
     if (outcome && 'answer' in outcome)
       return showAnswer(outcome.answer!, 'You are in this world in another tab. Keep that open: it will connect.')
     const onAnswer = (answer: string): void => showAnswer(answer, 'Keep this page open. You enter once they take it.')
-    return enter({ invite: token, onAnswer })
+    return enter({ invite: token, onAnswer, site: (await site).isSite ? FOLDER : undefined })
+  }
+  const enterHostsWorld = async (): Promise<void> => {
+    const offered = inviteOfHost()
+    const { isSite } = await site
+    if (isSite) return enter({ site: FOLDER })
+    if ((hostsInvite = await offered)) return join(hostsInvite)
+    if (isSite === false) return ask(WELCOME)
+    // The host is silent, and the store knows whether this was a site.
+    await enter({ site: FOLDER }).catch((error: unknown) => ask(WELCOME, messageOf(error)))
   }
   const run = (failure: string, way: () => Promise<void>): void => {
     const { signal } = (attempt = new AbortController())
     say('busy', 'Connecting, and loading what stands around you…')
     way().catch((error: unknown) => {
-      if (!signal.aborted) ask((error instanceof VorldError && HEADLINES[error.code]) || failure, messageOf(error))
+      const code = error instanceof VorldError ? error.code : undefined
+      // Whoever has been in its world can still return to it.
+      if (code === 'bad-site') site = Promise.resolve({ isSite: false })
+      if (!signal.aborted) ask((code && HEADLINES[code]) ?? failure, messageOf(error))
     })
   }
   const joinBy = (token: string): void => run('Joining failed.', () => join(token))
@@ -92,9 +115,7 @@ export function openDoor(visitor: Pick<EnterOptions, 'name' | 'outfit' | 'iceSer
     history.replaceState(null, '', linkTo(''))
     ask(WELCOME)
   })
-  run('Joining failed.', async () => {
-    const token = tokenIn(location.hash) || (await inviteOfHost())
-    return token ? join(token) : ask(WELCOME)
-  })
+  const token = tokenIn(location.hash)
+  run('Joining failed.', () => (token ? join(token) : enterHostsWorld()))
   return promise
 }

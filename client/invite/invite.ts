@@ -9,28 +9,30 @@ import { rememberWorld } from './last-world.js'
 import { setUpRelays } from './relays.js'
 import { isAnswer, isCode, linkTo, tokenIn } from './tokens.js'
 
-const NO_RELAY = 'A link cannot work: nobody here can be reached from outside, and this world has no relay to meet at.'
+const NO_RELAY = 'Nobody here can be reached from outside, and this world has no relay to meet at.'
 
 /** Returns a function that deals with a new fragment in the address bar, and is false if that needs a reload. */
-export function setUpInvite(peer: Peer): (event: HashChangeEvent) => boolean {
+export function setUpInvite(peer: Peer, isSite: boolean): (event: HashChangeEvent) => boolean {
   const [dialog, problem, codes] = [dialogOf('invite'), element('invite-problem'), setUpCodes(peer)]
   const hand = handoutOf({ field: 'link', copy: 'copy', qr: 'code' })
   let tests = 0
 
   const showProblem = (text: string): void => {
-    setText(problem, text && `${text} A code needs no relay.`)
-    element('invite-link').hidden = text !== ''
+    setText(problem, text && `A link cannot bring anyone to you just now. ${text} A code needs no relay.`)
+    // A site's link still opens its world.
+    element('invite-link').hidden = text !== '' && !isSite
     element('codes-open').classList.toggle('main', text !== '')
   }
   const refresh = (): void => {
     const test = ++tests
-    hand(linkTo(peer.invite))
+    const hasRelays = peer.network.rendezvous.length > 0
+    hand(linkTo(isSite ? '' : peer.invite))
     showProblem('')
-    peer.testInvite().catch((error: unknown) => {
-      const hasRelays = peer.network.rendezvous.length > 0
-      if (test === tests)
-        showProblem(hasRelays ? `A link cannot bring anyone to you just now. ${messageOf(error)}` : NO_RELAY)
-    })
+    peer.testInvite().then(
+      // Then a Node peer is near, of which the site's own link knows nothing.
+      () => isSite && !hasRelays && hand(linkTo(peer.invite)),
+      (error: unknown) => test === tests && showProblem(hasRelays ? messageOf(error) : NO_RELAY)
+    )
   }
 
   element('invite-local').hidden = !/^(localhost|127\..*|\[::1\])$/.test(location.hostname)
@@ -43,7 +45,7 @@ export function setUpInvite(peer: Peer): (event: HashChangeEvent) => boolean {
     codes.offer()
   })
   setUpRelays(peer, () => {
-    rememberWorld(peer, peer.invite)
+    rememberWorld(peer, peer.invite, location.hash === '')
     if (dialog.open) refresh()
   })
 

@@ -1,10 +1,11 @@
 // The way back to a world: in the address bar for a reload, and in a setting for the next visit.
 import type { Peer } from '../../src/browser.js'
-import { linkTo } from './tokens.js'
 import { readSetting, storeSetting } from '../ui/settings.js'
+import { linkTo } from './tokens.js'
 
-export function rememberWorld({ world }: Pick<Peer, 'world'>, invite: string): void {
-  history.replaceState(null, '', linkTo(invite))
+/** `isHostsOwn` if the page's plain address leads to this world. */
+export function rememberWorld({ world }: Pick<Peer, 'world'>, invite: string, isHostsOwn: boolean): void {
+  history.replaceState(null, '', linkTo(isHostsOwn ? '' : invite))
   storeSetting('last-world', `${invite} ${world.scene}`)
 }
 

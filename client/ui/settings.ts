@@ -16,6 +16,7 @@ type Setting =
   | 'names'
   | 'backup-offered'
   | 'last-world'
+  | 'host-invite'
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 
