@@ -20,6 +20,8 @@ const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javas
 
 const built = (): Site =>
   new Map(['index.html', 'sw.js', ...ASSETS].map(path => [path, readFileSync(join(CLIENT, path))]))
+/** Of another world than the invite's, so the page reads no more of it. */
+const worldFile = (version: number): string => JSON.stringify({ format: 1, world: 'another', version })
 const hashOf = (content: string | Buffer): string => createHash('sha384').update(content).digest('base64')
 
 /** As another build would be: a lazy chunk and the script have new names, and all hashes follow. */
@@ -81,7 +83,7 @@ test('after one visit the page loads with its host hanging or gone, and takes a 
   await old.waitForSelector('#door-form')
   expect(await fetched(old, 'models/a')).toBe('model')
   expect(host.asked.filter(url => /sw\.js|rapier/.test(url))).toEqual([])
-  host.sites.a.set('world.json', '1')
+  host.sites.a.set('world.json', worldFile(1))
   await old.fill('#door-invite', invite)
   await old.keyboard.press('Enter')
   await expect.poll(() => isControlled(old)).toBe(true)
@@ -96,9 +98,9 @@ test('after one visit the page loads with its host hanging or gone, and takes a 
     fetched(old, 'world.json'),
     openWorld(visitor, `${host.origin}/a/#${invite}`)
   ])
-  expect(world).toBe('1')
+  expect(world).toBe(worldFile(1))
 
-  host.sites.a = nextVersion().set('world.json', '2')
+  host.sites.a = nextVersion().set('world.json', worldFile(2))
   await old.evaluate(() =>
     navigator.serviceWorker.addEventListener('controllerchange', () => (document.title = 'replaced'))
   )
@@ -107,7 +109,7 @@ test('after one visit the page loads with its host hanging or gone, and takes a 
   await page.reload()
   await entered(page)
   expect(await scriptOf(page)).toBe(`./${ENTRY.replace('.js', '2.js')}`)
-  await expect.poll(() => fetched(page, 'world.json')).toBe('2')
+  await expect.poll(() => fetched(page, 'world.json')).toBe(worldFile(2))
   await expect.poll(() => old.title()).toBe('replaced')
 
   host.state = 'gone'
@@ -122,7 +124,7 @@ test('after one visit the page loads with its host hanging or gone, and takes a 
     )
   ).toBe(true)
   const answers = await Promise.all(['world.json', 'models/a', 'invite'].map(path => fetched(page, path)))
-  expect(answers).toEqual(['2', 'model', expect.stringContaining('Failed to fetch')])
+  expect(answers).toEqual([worldFile(2), 'model', expect.stringContaining('Failed to fetch')])
   await neighbour.goto(`${host.origin}/b/index.html`)
   await neighbour.waitForSelector('#door-form')
   expect(await scriptOf(neighbour)).toBe(`./${ENTRY}`)
