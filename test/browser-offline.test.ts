@@ -130,6 +130,17 @@ test('after one visit the page loads with its host hanging or gone, and takes a 
   expect(await scriptOf(neighbour)).toBe(`./${ENTRY}`)
 }, 120_000)
 
+test("a peer's plain address stays plain, and reopens its world when that peer has gone", async () => {
+  const host = await startPeer()
+  const address = new URL('/', host.url).href
+  const page = await openWorld(await newVisitor({ hasWebGl: false }), address)
+  await expect.poll(() => isControlled(page)).toBe(true)
+  await host.leave()
+  await page.reload()
+  await entered(page)
+  expect([page.url(), await page.evaluate(() => window.vorld.world.id)]).toEqual([address, host.world.id])
+})
+
 test('a file that was altered on the host is neither run nor cached', async () => {
   const { invite } = await startPeer()
   const altered = (path: string): Site => built().set(path, `${String(built().get(path))}\n// altered`)
