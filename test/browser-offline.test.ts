@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { readdirSync, readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { extname, join } from 'node:path'
+import { basename, extname, join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { expect, onTestFinished, test } from 'vitest'
 import { startPeer } from '../src/testing/peers.js'
@@ -24,13 +24,16 @@ const built = (): Site =>
 const worldFile = (version: number): string => JSON.stringify({ format: 1, world: 'another', version })
 const hashOf = (content: string | Buffer): string => createHash('sha384').update(content).digest('base64')
 
-/** As another build would be: a lazy chunk and the script have new names, and all hashes follow. */
+/** As another build would be: a lazy chunk, the script and all that import them have new names, and hashes follow. */
 function nextVersion(): Site {
   const [before, site] = [built(), built()]
   const replace = (from: string, to: string): void => {
     for (const [path, content] of site) if (content.includes(from)) site.set(path, String(content).replaceAll(from, to))
   }
-  for (const path of [ENTRY, LAZY]) {
+  const changed = new Set([ENTRY, LAZY])
+  for (const path of changed)
+    for (const importer of ASSETS) if (before.get(importer)!.includes(basename(path))) changed.add(importer)
+  for (const path of changed) {
     site.set(path.replace('.js', '2.js'), site.get(path)!)
     site.delete(path)
     replace(path.slice('assets/'.length), path.slice('assets/'.length).replace('.js', '2.js'))
