@@ -13,7 +13,7 @@ const ORDER = [
   'src: formats/x3d/graph formats/x3d/geometry formats/x3d formats identity formats/checkpoint',
   'src/net: patches node links gossip streams webrtc settings rendezvous entry',
   'src: storage platform platform/node platform/web',
-  'src/peer: driver events entry bot messages objects .',
+  'src/peer: driver events explain entry bot messages objects .',
   'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
   'sim: kernel models models/gossip models/network models/dht metrics engine',
   'sim: workloads/movement workloads/traces workloads/acts baselines replay',

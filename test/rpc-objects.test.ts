@@ -85,3 +85,18 @@ test('objects are made, changed, carried and removed, and each refusal names its
     expect((await peer.call(method, params)).error).toMatchObject({ code, message: expect.stringMatching(cause) })
   }
 })
+
+test("a client learns who runs an object, why another is not seen, and a behaviour's error", async () => {
+  const module = join(scratchFolder(), 'broken.mjs')
+  writeFileSync(module, "export const broken = { messages: { fail() { throw new Error('no luck') } } }")
+  const peer = await startPeer(['--behaviours', module])
+  await peer.call('subscribe', { events: ['error', 'warning'] })
+  const id = await spawn(peer, { behaviours: [{ type: 'broken' }] })
+  await peer.call('tell', { id, message: 'fail' })
+  const error = { object: { id }, behaviour: 'broken', stack: expect.stringContaining('broken.mjs') }
+  await expect.poll(() => peer.notifications('error')).toMatchObject([error])
+  expect(await read(peer, id)).toMatchObject({ authority: peer.ready.id })
+  await spawn(peer, { name: 'far', position: [500, 0, 0] })
+  expect((await peer.call('explain', { id: 'far' })).result).toMatchObject({ seen: false, why: 'too-far', distance: 500 })
+  expect((await peer.call('explain')).result).toMatchObject({ kind: 'self', why: 'alone', waiting: [] })
+})

@@ -45,6 +45,13 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   remove: objectToJson,
   event: event => ({ ...event, object: objectToJson(event.object) }),
   lost: objectToJson,
+  error: ({ object, behaviour, error, message }) => ({
+    object: objectToJson(object),
+    behaviour,
+    message,
+    stack: error instanceof Error ? error.stack : null
+  }),
+  warning: warning => ({ ...warning, object: objectToJson(warning.object) }),
   cheat: cheat => cheat,
   storage: trouble => trouble,
   ledger: status => status,
@@ -79,6 +86,7 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['groundAt', method(z.strictObject({ x: z.number(), z: z.number() }), at => peer.groundAt(at.x, at.z))],
     ['save', method(Save, ({ key, value }) => peer.save(key, value))],
     ['saved', method(Saved, ({ key, person }) => peer.saved(key, person))],
+    ['explain', method(z.strictObject({ id: z.string().optional() }), ({ id }) => peer.explain(id))],
     ['stats', method(Nothing, () => peer.stats())],
     ['invite', method(Nothing, () => ({ invite: peer.invite, url: peer.url }))],
     ['testInvite', method(Nothing, () => peer.testInvite())],

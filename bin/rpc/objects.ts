@@ -23,9 +23,9 @@ export function propChanges(props: Record<string, Json> = {}, unset: string[] = 
 /** `position` and `rotation` are in the world, so that a client need not follow parents. */
 export function objectToJson(object: WorldObject): object {
   const { id, name, owner, parent, position, rotation, scale, shape, size, worldSize } = object
-  const { shared, lasting, container, body, behaviours, holder } = object
+  const { shared, lasting, container, body, behaviours, holder, authority } = object
   const place = { position: object.worldPosition, rotation: object.worldRotation, local: { position, rotation } }
-  const traits = { shared, lasting, container, body, behaviours, holder }
+  const traits = { shared, lasting, container, body, behaviours, holder, authority }
   return { id, name, owner, parent, ...place, scale, shape, size, worldSize, props: { ...object.props }, ...traits }
 }
 

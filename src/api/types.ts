@@ -1,5 +1,6 @@
 // The library's public types. Every name here is a promise to users, so add little.
 import type { NetworkOptions } from './options.js'
+import type { Explanation, Fault } from './explanation.js'
 import type { Stats } from './stats.js'
 import type {
   Belonging,
@@ -21,6 +22,7 @@ import type {
   Vector3
 } from '../model/objects.js'
 
+export type * from './explanation.js'
 export type * from './options.js'
 export type * from './stats.js'
 export type * from '../model/objects.js'
@@ -97,6 +99,8 @@ export interface WorldObject {
   readonly behaviours: readonly string[]
   /** The id of the peer that has it in hand or pinned; its person's, while that peer is out of sight. */
   readonly holder: string | null
+  /** The id of the peer that runs its behaviours or physics, or holds it; its person's, while that peer is out of sight. */
+  readonly authority: string | null
 
   /** These two take effect here at once, and resolve when the change is acknowledged. */
   set(changes: ObjectChanges): Promise<void>
@@ -175,6 +179,10 @@ export interface PeerEvents {
   event: { object: WorldObject; name: string; data: Json; by: string | null; source: 'behaviour' | 'peer' }
   /** An object that this peer held or had pinned has passed to another. */
   lost: WorldObject
+  /** A behaviour threw on this peer, which is its object's authority. Without a listener it goes to `console.error`. */
+  error: { object: WorldObject; behaviour: string; error: unknown; message: string }
+  /** An object in view has had nobody who can run it for 10 s. Once for each behaviour; without a listener, to `console.warn`. */
+  warning: Fault & { object: WorldObject; message: string }
   /** A peer was dropped, and is refused for a while. `id` is null if it never said who it was. */
   cheat: { id: string | null; offence: Offence }
   /**
@@ -345,6 +353,8 @@ export interface Peer {
   map(): CellMap
   chat(text: string): void
   send(data: Uint8Array | string, options?: SendOptions): void
+  /** Why an object or a peer is seen or not, who runs it, and what waits. With no argument, that of this peer itself. */
+  explain(idOrName?: string): Explanation
   stats(): Stats
   /** Returns a function that removes the listener. */
   on<Name extends keyof PeerEvents>(name: Name, listener: (event: PeerEvents[Name]) => void): () => void

@@ -21,6 +21,7 @@ import { checkPresent, createCalls, type Calls } from './driver/calls.js'
 import { PeerRecords } from './driver/peer-records.js'
 import { avatarOf, watchAvatars } from './events/avatars.js'
 import { Events } from './events/listeners.js'
+import { createExplain } from './explain/explain.js'
 import { holdBack } from '../async/hold-back.js'
 import { createKeeping } from './keeping.js'
 import { cellMap } from './map.js'
@@ -258,6 +259,14 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
       checkPresent(left.signal)
       messages.send(data, options)
     },
+    explain: createExplain({
+      driver,
+      own: () => peerRecords.own,
+      aoi: world.aoi,
+      remembered: messages.remembered,
+      faults: objects.faults,
+      left: left.signal
+    }),
     stats: () => ({ seen: view().length, ...driver.stats() }),
     on: (name, listener) => events.on(name, listener),
 

@@ -3,6 +3,7 @@ import { isObjectKey } from '../keepers/disk/item-keys.js'
 import { appoint } from '../keepers/ledger/appointment.js'
 import { LedgerReplica } from '../keepers/ledger/replica.js'
 import type { Replica } from '../keepers/shards/replica.js'
+import type { WaitReason } from '../model/reasons.js'
 import type { Answer, Keeping, KeepingStats, KeptState } from '../model/keeping.js'
 import { diskRefusal, notStored, type Refusal } from '../model/refusal.js'
 import { assetIn, isBlockKey } from '../wire/blocks.js'
@@ -26,6 +27,17 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     if (farewell) throw farewell
     wiring.scheduler.hurry()
     return work()
+  }
+
+  /** As `call`, and a diagnosis lists it until its answer. */
+  function listed<T>(
+    now: number,
+    name: string,
+    why: WaitReason,
+    done: Answer<T>,
+    work: (done: Answer<T>) => void
+  ): void {
+    call(now, () => wiring.openReads.track(name, why, done, work))
   }
 
   function sync(done: Answer<undefined>, refusalFor: (failure: string) => Refusal): void {
@@ -121,8 +133,8 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     transact: (now, run, done) => call(now, () => transactions.transact(run, done)),
     offer: (now, terms, done) => call(now, () => transactions.offer(terms, done)),
     readOffer: offer => transactions.readOffer(offer),
-    inventory: (now, done) => call(now, () => transactions.inventory(done)),
-    balances: (now, done) => call(now, () => transactions.balances(done)),
+    inventory: (now, done) => listed(now, 'inventory', 'voters', done, done => transactions.inventory(done)),
+    balances: (now, done) => listed(now, 'balances', 'voters', done, done => transactions.balances(done)),
     claimHome: (now, claim, done) => call(now, () => transactions.claimHome(claim, done)),
     decree(now, decree, done) {
       call(now, () => {
@@ -145,8 +157,10 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       })
     },
 
-    save: (now, key, value, wallClockMs, done) => call(now, () => keepers.saves.save(key, value, wallClockMs, done)),
-    saved: (now, key, person, done) => call(now, () => keepers.saves.saved(key, person, done)),
+    save: (now, key, value, wallClockMs, done) =>
+      listed(now, 'save', 'witnesses', done, done => keepers.saves.save(key, value, wallClockMs, done)),
+    saved: (now, key, person, done) =>
+      listed(now, 'saved', 'archive', done, done => keepers.saves.saved(key, person, done)),
     survey: (now, done) => call(now, () => recovery.survey(done)),
     recover: (now, wallClockMs, done) => call(now, () => recovery.recover(wallClockMs, done)),
 

@@ -2,6 +2,7 @@
 
 import type { Delivery, Motion } from '../../overlay/index.js'
 import type { LocalPeerOptions } from '../messaging/local-peer.js'
+import type { Diagnosis } from '../model/diagnosis.js'
 import type { Keeping, KeepingOptions } from '../model/keeping.js'
 import type { Described, Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '../model/objects.js'
 import type { Behaviours, Done, Eagerness, ObjectView, PhysicsEngine, Scene, Verdict } from '../model/world.js'
@@ -59,6 +60,7 @@ export interface SharedWorld {
   /** Signatures checked, or that would have been without a shared cache. Unlike `stats`, it costs nothing to read. */
   readonly signatureChecks: number
   readonly keeping: Keeping
+  readonly diagnosis: Diagnosis
   /** The id of the object that carries this peer's avatar. */
   readonly riding: string | null
   advance(now: number): void

@@ -2,6 +2,7 @@
 import { checkedObjectMotion, checkKey } from '../model/blueprint.js'
 import { checkedData } from '../model/json.js'
 import { Refusal } from '../model/refusal.js'
+import { createDiagnosis } from './diagnosis.js'
 import { createKeeping } from './keeping.js'
 import { describe } from './objects/family.js'
 import type { LiveObject } from './objects/live-object.js'
@@ -28,6 +29,7 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
   const world: SharedWorld & { wiring: Wiring } = {
     wiring,
     keeping: createKeeping(wiring, now => (reach(now) ? undefined : farewell)),
+    diagnosis: createDiagnosis(wiring, reach),
     get deadline() {
       return farewell ? Infinity : Math.max(wiring.now, scheduler.deadline)
     },

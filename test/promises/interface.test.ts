@@ -13,9 +13,16 @@ function declarationsOf(module: string): string {
 }
 
 test("the library's types", async () => {
-  const modules = ['index', 'api/options', 'api/types', 'api/stats', 'model/objects', 'api/errors', 'peer/bot/bot'].map(
-    declarationsOf
-  )
+  const modules = [
+    'index',
+    'api/options',
+    'api/types',
+    'api/stats',
+    'api/explanation', 'model/reasons',
+    'model/objects',
+    'api/errors',
+    'peer/bot/bot'
+  ].map(declarationsOf)
   await expect(modules.join('')).toMatchFileSnapshot('library.txt')
   expect(declarationsOf('browser')).toBe(modules[0])
 })

@@ -15,6 +15,8 @@ const NAMES: Name[] = [
   'remove',
   'event',
   'lost',
+  'error',
+  'warning',
   'cheat',
   'storage',
   'ledger',

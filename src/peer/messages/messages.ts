@@ -10,6 +10,7 @@ import type { Arrival, Driver } from '../driver/driver.js'
 import type { PeerRecords } from '../driver/peer-records.js'
 import { MAX_CHAT_BYTES, MAX_MESSAGE_BYTES, encodeMessage, decodeMessage, type Message } from './envelope.js'
 import type { Events } from '../events/listeners.js'
+import type { Whereabouts } from '../explain/peers.js'
 import { MessageCipher } from './cipher.js'
 import { CHAT_RATE, createInbox, SEND_RATE } from './inbox.js'
 import { BoundedMap } from '../../model/bounded-map.js'
@@ -20,6 +21,8 @@ type Content = Omit<Message, 'sequence'>
 
 interface Messages extends Pick<Peer, 'chat' | 'send'> {
   receive(delivery: Arrival): void
+  /** Where each peer was last seen or heard. */
+  remembered: () => Iterable<Whereabouts>
   /** Notes where a peer is, so that a message can follow it once it is out of view. */
   saw(peerRecord: PeerRecord, x: number, z: number): void
 }
@@ -46,7 +49,7 @@ export function limiter(what: string, rate: Rate, runtime: Runtime): () => void 
 
 export function createMessages({ world, person, verify, peerRecords, driver, events }: Parts): Messages {
   const { overlay, runtime } = driver
-  const whereabouts = new BoundedMap<string, { peerRecord: PeerRecord; near: [number, number] }>(MAX_WHEREABOUTS)
+  const whereabouts = new BoundedMap<string, Whereabouts>(MAX_WHEREABOUTS)
   const [chargeChat, chargeSend] = [limiter('chat lines', CHAT_RATE, runtime), limiter('messages', SEND_RATE, runtime)]
   const admit = createInbox()
   const cipher = new MessageCipher(world, person, peerRecords.own.incarnation)
@@ -94,6 +97,7 @@ export function createMessages({ world, person, verify, peerRecords, driver, eve
 
   return {
     saw,
+    remembered: () => whereabouts.values(),
 
     chat(text) {
       checkText('A chat line', text)

@@ -11,6 +11,7 @@ export interface Source {
   /** Changes whenever a view may have. */
   moment(): number
   find(id: string): ObjectView | undefined
+  authorityOf(id: string): string | null
   /** Throws a refusal. */
   call(input: (world: SharedWorld, now: number) => void): void
   /** Rejects with a refusal, and need not be awaited. */
@@ -83,6 +84,10 @@ export class Handle implements WorldObject {
   get holder(): ObjectView['holder'] {
     return this.#view.holder
   }
+  /** Not part of the view, since a handover is no `change`. */
+  get authority(): string | null {
+    return this.#source.authorityOf(this.id)
+  }
 
   get position(): ObjectView['position'] {
     return this.#view.position
@@ -153,8 +158,8 @@ export class Handle implements WorldObject {
     this.#source.call((world, now) => world.release(now, this.id, motion))
   }
 
-  toJSON(): ObjectView {
-    return { ...this.#view }
+  toJSON(): ObjectView & Pick<WorldObject, 'authority'> {
+    return { ...this.#view, authority: this.authority }
   }
   [INSPECT](): ObjectView {
     return this.toJSON()

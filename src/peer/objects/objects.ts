@@ -1,22 +1,24 @@
 // The shared world as users meet it: handles, promises and events.
 import { Bucket } from '../../../overlay/index.js'
 import type { ObjectOptions, WorldObject } from '../../api/types.js'
-import { checkText, shown } from '../../api/checks.js'
+import { checkText } from '../../api/checks.js'
 import type { Driver, News } from '../driver/driver.js'
 import { ignore } from '../../async/signals.js'
 import type { Done, ObjectView, SharedWorld } from '../../world/index.js'
 import { translated, type Calls } from '../driver/calls.js'
 import { ObjectWatcher } from '../events/objects.js'
 import type { Events } from '../events/listeners.js'
+import { Faults } from '../explain/faults.js'
 import { Handle, refresh, type Source } from './handle.js'
 import { rejection } from '../../async/rejection.js'
 
-/** A broken behaviour throws ten times a second, for each of its objects. */
+/** A loop may make the same mistake in every frame. */
 const FAILURE_RATE = { burst: 5, perSecond: 0.1 }
 
 type Input<T> = (world: SharedWorld, now: number, done: Done) => T
 
 export interface Objects {
+  faults: Faults
   look(): WorldObject[]
   find(idOrName: string): WorldObject | undefined
   spawn(options: ObjectOptions): Promise<WorldObject>
@@ -35,6 +37,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
   const changes = new ObjectWatcher(events, view => handleOf(view, -1))
   const logLines = new Bucket(FAILURE_RATE)
+  const faults = new Faults(driver, events, view => handleOf(view))
   let turns = 0
   let isTurnCounted = false
 
@@ -78,7 +81,8 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     }
   }
 
-  const source: Source = { moment, find: byId, call, ask, transact }
+  const authorityOf = (id: string): string | null => world.diagnosis.authorityOf(runtime.now(), id)
+  const source: Source = { moment, find: byId, authorityOf, call, ask, transact }
 
   function handleOf(view: ObjectView, readAt = moment()): Handle {
     let handle = handles.get(view.id)?.deref()
@@ -109,6 +113,8 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   }
 
   return {
+    faults,
+
     look() {
       if (left.aborted) return []
       const readAt = moment()
@@ -136,15 +142,14 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     tell() {
       if (isWatched()) changes.compare(world.look(runtime.now()))
       else changes.forget()
+      faults.review()
     },
 
     hear(news) {
       if (left.aborted) return
       if (news.kind === 'failed') {
-        if (!logLines.take(runtime.now())) return
-        const name = byId(news.id)?.name
-        const object = name ? `${shown(name)} (${news.id})` : news.id
-        return console.error(`The behaviour ${shown(news.behaviour)} of the object ${object} threw:`, news.error)
+        const view = byId(news.id) ?? world.diagnosis.sightOf(runtime.now(), news.id)?.view
+        return view && faults.threw(view, news.behaviour, news.error)
       }
       const view = events.isHeard(news.kind) ? lastViewOf(news.id) : undefined
       if (!view) return

@@ -1,5 +1,6 @@
 // This peer's requests to an object's authority: in order, and repeated until they are answered.
 import { MAX_REQUESTS, type Said } from '../../messaging/messages.js'
+import type { OpenCalls } from '../../model/diagnosis.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { ensure } from '../../model/lists.js'
 import { forbidden, Refusal } from '../../model/refusal.js'
@@ -46,6 +47,18 @@ export class RequestQueue {
 
   isAsking(object: LiveObject): boolean {
     return this.queues.has(object)
+  }
+
+  get openCalls(): OpenCalls[] {
+    return [...this.queues.values()]
+      .flatMap(({ pending }) => pending.filter(({ record }) => ['tell', 'grab', 'pin'].includes(record.verb)))
+      .map(({ record: { verb, id }, endsAt }) => ({
+        call: verb,
+        object: id,
+        count: 1,
+        since: endsAt - CALL_TIMEOUT_MS,
+        why: 'authority'
+      }))
   }
 
   ask(object: LiveObject, { verb, ...rest }: Draft, done?: Done): void {

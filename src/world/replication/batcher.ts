@@ -1,4 +1,5 @@
 // This peer's own records: they take effect here at once, and go out in batches, one signature for each.
+import type { OpenCalls } from '../../model/diagnosis.js'
 import { MAX_PROPS } from '../../model/limits.js'
 import { ensure, groupBy } from '../../model/lists.js'
 import { tooLarge } from '../../model/refusal.js'
@@ -35,6 +36,11 @@ export class Batcher {
 
   get count(): number {
     return this.unsigned.length
+  }
+
+  get openCalls(): OpenCalls[] {
+    const common = { call: 'edit', since: this.parts.now, why: 'witnesses' } as const
+    return Array.from(this.awaited, ([{ id }, dones]) => ({ ...common, object: id, count: Math.max(1, dones.length) }))
   }
 
   define(draft: Extract<Draft, { kind: 'definition' }>): LiveObject {

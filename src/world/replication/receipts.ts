@@ -3,6 +3,7 @@ import type { Neighbour } from '../../../overlay/index.js'
 import { COPIES, MAX_IDS, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { backOffMs } from '../../model/back-off.js'
 import { BoundedMap } from '../../model/bounded-map.js'
+import type { OpenCalls } from '../../model/diagnosis.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
 import { squareTo } from '../../model/maths.js'
 import { notStored, Refusal } from '../../model/refusal.js'
@@ -48,6 +49,14 @@ export class Receipts {
 
   get isIdle(): boolean {
     return this.awaited.size === 0
+  }
+
+  /** A batch does not say which of its calls were for which object, so they count evenly. */
+  get openCalls(): OpenCalls[] {
+    return [...this.awaited.values()].flatMap(({ objects, dones, openedAt: since }) => {
+      const count = Math.max(1, Math.floor(dones.length / objects.length))
+      return objects.map(({ id }): OpenCalls => ({ call: 'edit', object: id, count, since, why: 'witnesses' }))
+    })
   }
 
   open(objects: readonly LiveObject[], dones: readonly Done[], edits: readonly Edit[] = []): number {

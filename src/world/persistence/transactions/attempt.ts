@@ -5,6 +5,7 @@ import { eraOf } from '../../../keepers/ledger/records.js'
 import type { Outcome } from '../../../keepers/ledger/two-phase-commit.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import { backOffMs } from '../../../model/back-off.js'
+import type { OpenCalls } from '../../../model/diagnosis.js'
 import type { Answer } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_TRANSACTION_BYTES } from '../../../model/limits.js'
 import { diskRefusal, Refusal } from '../../../model/refusal.js'
@@ -39,6 +40,7 @@ export interface Committed<T> {
 
 export class Attempt<T> {
   private readonly knowledge: Knowledge = { reads: new Map(), recalled: new Set(), isWriting: false }
+  private readonly beganAt: number
   private readonly endsAt: number
   private restarts = 0
   /** Replies since the reads were last forgotten. With more than one, they may be of different moments. */
@@ -55,7 +57,13 @@ export class Attempt<T> {
     private readonly run: (draft: Draft) => T,
     private readonly done: Answer<Committed<T>>
   ) {
+    this.beganAt = parts.now
     this.endsAt = parts.now + CALL_TIMEOUT_MS - 1000
+  }
+
+  get openCall(): OpenCalls {
+    const why = this.restarts > 0 && !this.isProposed ? 'conflict' : 'voters'
+    return { call: 'transact', object: this.giving.at(0) ?? null, count: 1, since: this.beganAt, why }
   }
 
   step(): void {

@@ -3,6 +3,7 @@ import { homeRegionOf, parseKey } from '../../../keepers/disk/object-keys.js'
 import * as checked from '../../../keepers/ledger/arguments.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import { checkedChanges } from '../../../model/blueprint.js'
+import type { OpenCalls } from '../../../model/diagnosis.js'
 import { isMap } from '../../../model/json.js'
 import type { Answer, Keeping } from '../../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../../../model/limits.js'
@@ -33,11 +34,15 @@ type Found = (setback?: Failure | 'unfound') => void
 
 export class Transactions {
   readonly counts = { commits: 0, restarts: 0 }
-  private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon'>>()
+  private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon' | 'openCall'>>()
   private readonly doubted = new Set<string>()
   private nextSlot?: number
 
   constructor(private readonly parts: Parts) {}
+
+  get openCalls(): OpenCalls[] {
+    return Array.from(this.attempts, ({ openCall }) => openCall)
+  }
 
   /** An edit that came after the gift's list of edits would be void. */
   isGiving(id: string): boolean {
