@@ -97,6 +97,10 @@ test("a client learns who runs an object, why another is not seen, and a behavio
   await expect.poll(() => peer.notifications('error')).toMatchObject([error])
   expect(await read(peer, id)).toMatchObject({ authority: peer.ready.id })
   await spawn(peer, { name: 'far', position: [500, 0, 0] })
-  expect((await peer.call('explain', { id: 'far' })).result).toMatchObject({ seen: false, why: 'too-far', distance: 500 })
+  expect((await peer.call('explain', { id: 'far' })).result).toMatchObject({
+    seen: false,
+    why: 'too-far',
+    distance: 500
+  })
   expect((await peer.call('explain')).result).toMatchObject({ kind: 'self', why: 'alone', waiting: [] })
 })

@@ -18,7 +18,8 @@ test("the library's types", async () => {
     'api/options',
     'api/types',
     'api/stats',
-    'api/explanation', 'model/reasons',
+    'api/explanation',
+    'model/reasons',
     'model/objects',
     'api/errors',
     'peer/bot/bot'

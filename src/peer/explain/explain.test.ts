@@ -20,7 +20,9 @@ test('each way in which an object goes out of sight is told apart', async () => 
   const { sim, peers } = await gather({}, {}, {})
   const [host, guest, other] = peers
   const names = ['kept', 'removed', 'stowed', 'decree']
-  const [kept, removed, stowed, decreed] = await Promise.all(names.map(name => guest.spawn({ name, position: [3, 0, 4] })))
+  const [kept, removed, stowed, decreed] = await Promise.all(
+    names.map(name => guest.spawn({ name, position: [3, 0, 4] }))
+  )
   await guest.spawn({ name: 'part', parent: removed.id })
   await host.spawn({ position: [-20, 0, 0], size: [8, 8, 8], container: true })
   await host.spawn({ name: 'container', position: [-20, 0, 0] })
@@ -32,7 +34,9 @@ test('each way in which an object goes out of sight is told apart', async () => 
   for (const why of ['removed', 'stowed', 'decree', 'container', 'too-far', 'expired'])
     expect(host.explain(why)).toMatchObject({ kind: 'object', seen: false, why })
   expect(host.explain('part').why).toBe('removed')
-  expect(host.explain(removed.id).message).toBe(`The object "removed" (${removed.id}) is not seen, because it was removed.`)
+  expect(host.explain(removed.id).message).toBe(
+    `The object "removed" (${removed.id}) is not seen, because it was removed.`
+  )
   expect(host.explain('too-far').message).toMatch(/70 m away, and the radius is 50 m/)
   expect(host.explain('kept')).toMatchObject({ id: kept.id, seen: true, why: 'in-view', distance: 5, authority: null })
   expect(host.explain('nothing')).toMatchObject({ kind: 'unknown', id: null, why: 'unknown', distance: null })
@@ -59,7 +63,14 @@ test("so is each way in which a peer does, and a peer's own standing", async () 
     expect(host.explain(avatar.name)).toMatchObject({ kind: 'avatar', id, why: avatar.name })
     expect(host.explain(id).seen).toBe(host.look().peers.some(seen => seen.id === id))
   }
-  expect(peers.map(peer => peer.explain().why)).toEqual(['in-view', 'in-view', 'no-avatar', 'container', 'too-far', 'alone'])
+  expect(peers.map(peer => peer.explain().why)).toEqual([
+    'in-view',
+    'in-view',
+    'no-avatar',
+    'container',
+    'too-far',
+    'alone'
+  ])
   expect(host.explain(host.id)).toEqual(host.explain())
 })
 
@@ -69,12 +80,29 @@ test('what waits is listed with its cause, until it is answered', async () => {
   const { id } = await host.spawn({ name: 'door', shared: true, behaviours: [{ type: 'switch' }] })
   const door = await sim.until(() => guest.object(id)?.authority === host.id && guest.object(id))
   sim.partition([guest])
-  const calls = [door.set({ scale: 2 }), door.set({ scale: 3 }), door.tell('toggle'), guest.balances(), guest.resolve('/a'), guest.save('a', 1)]
+  const calls = [
+    door.set({ scale: 2 }),
+    door.set({ scale: 3 }),
+    door.tell('toggle'),
+    guest.balances(),
+    guest.resolve('/a'),
+    guest.save('a', 1)
+  ]
   const answers = Promise.allSettled(calls)
   await sim.run(0.5)
-  const brief = (what?: string) => guest.explain(what).waiting.map(({ call, count, why }) => `${count} ${call} ${why}`).sort()
+  const brief = (what?: string) =>
+    guest
+      .explain(what)
+      .waiting.map(({ call, count, why }) => `${count} ${call} ${why}`)
+      .sort()
   expect(brief('door')).toEqual(['1 tell authority', '2 edit witnesses'])
-  expect(brief()).toEqual(['1 balances voters', '1 save witnesses', '1 tell authority', '1 transact voters', '2 edit witnesses'])
+  expect(brief()).toEqual([
+    '1 balances voters',
+    '1 save witnesses',
+    '1 tell authority',
+    '1 transact voters',
+    '2 edit witnesses'
+  ])
   expect(guest.explain().waiting.find(({ call }) => call === 'transact')!.message).toBe(
     `1 call of transact has waited 0.5 s for an answer from the ledger's voters: "Host" (${host.id}).`
   )
@@ -94,7 +122,9 @@ test('the authority is named as it passes on, and a behaviour that nobody has is
   for (const name of ['guard', 'cook']) await host.spawn({ name, position: [19, 0, 0], behaviours: [{ type: 'npc' }] })
   await host.spawn({ name: 'fan', behaviours: [{ type: 'spinner' }] })
   await sim.run(30)
-  expect(peers.flatMap(peer => ['guard', 'fan'].map(name => peer.object(name)!.authority))).toEqual(Array(6).fill(host.id))
+  expect(peers.flatMap(peer => ['guard', 'fan'].map(name => peer.object(name)!.authority))).toEqual(
+    Array(6).fill(host.id)
+  )
   expect([warnings, printed, guest.explain('guard').fault]).toEqual([[], [], null])
 
   sim.crash(host)
@@ -118,7 +148,10 @@ test("a behaviour's errors go to the listener, or else to the console, where a f
   await rare.tell('fail')
   await sim.run(0.1)
   expect(printed.map(([line]) => /"(\w+)"/.exec(line as string)![1])).toEqual([...Array(5).fill('noisy'), 'rare'])
-  expect(host.explain(rare.id)).toMatchObject({ fault: { problem: 'threw', behaviour: 'rare' }, message: expect.stringMatching(/threw: broken/) })
+  expect(host.explain(rare.id)).toMatchObject({
+    fault: { problem: 'threw', behaviour: 'rare' },
+    message: expect.stringMatching(/threw: broken/)
+  })
 
   const errors: unknown[] = []
   host.on('error', event => event.behaviour === 'rare' && errors.push(event))

@@ -55,9 +55,10 @@ export function ownSight(own: PeerRecord, known: readonly PeerSight[], parts: Pa
   if (!own.hasAvatar) return 'no-avatar'
   if (!overlay.isPlaced) return 'arriving'
   if (overlay.stats.links === 0) return 'alone'
-  const present = new Set(overlay.neighbourhood().peers.map(({ peerRecord }) => peerRecord?.id))
+  const { self, others } = overlay.vicinity()
+  const inZone = new Set(others.flatMap(({ zone, peerRecord }) => (zone === self.zone ? [peerRecord?.id] : [])))
   const watches = ({ why, metres, peerRecord }: PeerSight): boolean =>
-    why === 'in-view' || (why === 'no-avatar' && metres <= aoi && present.has(peerRecord.id))
+    why === 'in-view' || (why === 'no-avatar' && metres <= aoi && inZone.has(peerRecord.id))
   if (known.some(watches)) return 'in-view'
   return known.some(({ why }) => why === 'container') ? 'container' : 'too-far'
 }
