@@ -27,7 +27,7 @@ import { PropsSubscriber } from './props/subscriber.js'
 import { Budget } from './reports/budget.js'
 import { ReportTable } from './reports/table.js'
 import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
-import type { OverlayHost, OverlayOptions, OverlayStats } from './types.js'
+import type { OverlayHost, OverlayOptions, OverlayStats, WorldRules } from './types.js'
 
 /** An avatar that is moved once a tick would otherwise get one tick just before each move, and another after it. */
 const MOVE_GRACE_MS = 5
@@ -44,7 +44,8 @@ export class Core {
   private nextSweepAt = 0
 
   peerRecord: PeerRecord
-  readonly tuning: Tuning
+  tuning: Tuning
+  private readonly looseness: number | undefined
   readonly host: OverlayHost
   readonly random: () => number
   readonly hasDht: boolean
@@ -91,6 +92,7 @@ export class Core {
   constructor(options: OverlayOptions) {
     this.peerRecord = options.peerRecord
     this.tuning = tune(options.rules, options.looseness)
+    this.looseness = options.looseness
     this.host = options.host
     this.random = options.random
     this.hasDht = options.dht ?? true
@@ -99,8 +101,14 @@ export class Core {
     this.avatar = new Avatar(options.position, options.rules.maxSpeed)
     this.budget = new Budget(options.uploadBudget ?? Infinity)
     this.presence = new Presence(this)
+    this.self.place.rulesTag = this.tuning.rulesTag
     this.presence.setPeerRecord(options.peerRecord)
     this.presence.sample()
+  }
+
+  setRules(rules: WorldRules): void {
+    this.tuning = tune(rules, this.looseness)
+    this.presence.obeyRules()
   }
 
   /** Moves the clock, and notices if this peer has not been running. */

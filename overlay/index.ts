@@ -18,7 +18,16 @@ export { shortIdOf } from './peers/known.js'
 export { NO_PROPS } from './props/signed-props.js'
 export { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS } from './membership/tiles.js'
 export { mix, seededRandom } from './random.js'
-export { DIAL_TIMEOUT_MS, EXPIRY_MS, HEARTBEAT_MS, LINK_TIMEOUT_MS, STALL_MS, tune, type Tuning } from './tuning.js'
+export {
+  DIAL_TIMEOUT_MS,
+  EXPIRY_MS,
+  HEARTBEAT_MS,
+  LINK_TIMEOUT_MS,
+  STALL_MS,
+  topSpeedOf,
+  tune,
+  type Tuning
+} from './tuning.js'
 export type * from './types.js'
 export { equalBytes, Malformed, Reader, Writer } from './wire/bytes.js'
 export { readPose, writePose } from './wire/pose.js'

@@ -86,6 +86,10 @@ class PureOverlay implements api.Overlay {
     if (this.setTime(now)) this.core.presence.setPeerRecord(peerRecord)
   }
 
+  setRules(now: number, rules: api.WorldRules): void {
+    if (this.setTime(now)) this.core.setRules(rules)
+  }
+
   move(now: number, motion: api.Motion): void {
     if (!this.setTime(now)) return
     this.core.presence.move(motion, false)

@@ -1,5 +1,6 @@
 // The numbers that tune the protocol, each with the reason for its value.
-import { LOOK_REACH } from './limits.js'
+import { LOOK_REACH, MAX_SPEED_LIMIT } from './limits.js'
+import { mix } from './random.js'
 import type { WorldRules } from './types.js'
 
 /** Earlier than any moment, and still a small integer. */
@@ -40,7 +41,13 @@ export const OPTIONAL_LINKS_UP_TO = 34
 export const EVICT_ABOVE = 41
 
 /** What follows from a world's rules. Every peer of a world derives the same. */
-export interface Tuning extends Required<WorldRules> {
+export interface Tuning extends Required<Omit<WorldRules, 'first'>> {
+  /** 16 bits that tell these rules from those of another revision; 0 for the first. */
+  readonly rulesTag: number
+  /** The highest speed limit that a revision can set. */
+  readonly topSpeed: number
+  /** The first rules' `rangeMetres`, which sizes the DHT's tiles. */
+  readonly firstRangeMetres: number
   /** The side of the grid squares that sites stand in. */
   readonly gridMetres: number
   /** How far an avatar may be from its site. */
@@ -64,31 +71,48 @@ export interface Tuning extends Required<WorldRules> {
 
 /** News of a peer needs about this long to arrive over two or three hops. */
 const LOOK_AHEAD_SECONDS = 0.45
+/** An avatar at the first speed limit takes this long, at least, to stray from its site. A revision may halve that. */
+const STRAY_SECONDS = 0.15
 /** A sweep, and a request that two relays may have to pass on. */
 const PEER_RECORD_SECONDS = 1.5
 
 let latest: { key: string; tuning: Tuning } | undefined
 
 /** The peers of one simulation share the result, so that it stays in the processor's cache. */
-export function tune({ aoi, maxSpeed, teleports = true }: WorldRules, looseness = 1): Tuning {
-  const key = [aoi, maxSpeed, teleports, looseness].join()
-  if (latest?.key !== key) latest = { key, tuning: derive({ aoi, maxSpeed, teleports }, looseness) }
+export function tune(rules: WorldRules, looseness = 1): Tuning {
+  const { aoi, maxSpeed, teleports, first } = rules
+  const key = [aoi, maxSpeed, teleports, first?.maxSpeed, first?.teleports, looseness].join()
+  if (latest?.key !== key) latest = { key, tuning: derive(rules, looseness) }
   return latest.tuning
 }
 
-function derive({ aoi, maxSpeed, teleports }: Required<WorldRules>, looseness: number): Tuning {
+export function topSpeedOf(rules: WorldRules): number {
+  return derive(rules, 1).topSpeed
+}
+
+function derive(rules: WorldRules, looseness: number): Tuning {
+  const { aoi, maxSpeed, teleports = true, first = rules } = rules
+  const isFirst = maxSpeed === first.maxSpeed && teleports === (first.teleports ?? true)
   const crossingMs = (1000 * aoi) / maxSpeed
   const clamp = (value: number, low: number, high: number): number => Math.round(Math.max(low, Math.min(high, value)))
   // A site that jumped more often than news can travel would never be agreed on.
-  const strayMetres = Math.max(aoi / 4, maxSpeed * 0.15)
+  const strayMetres = Math.max(aoi / 4, first.maxSpeed * STRAY_SECONDS)
+  const rangeAt = (speed: number): number => aoi + 2 * strayMetres + 2 * speed * LOOK_AHEAD_SECONDS
+  // Two bytes of centimetres reach 327 m from the site, which must cover a site that is 3 s late.
+  const twoByteSpeed = (320 - strayMetres) / 3
+  const positionBytes = strayMetres + 3 * first.maxSpeed < 320 ? 2 : 3
+  const topSpeed = Math.min((2 * strayMetres) / STRAY_SECONDS, positionBytes === 2 ? twoByteSpeed : MAX_SPEED_LIMIT)
   const nearErrorMetres = Math.max(0.03, Math.min(0.05, aoi / 100), maxSpeed * 0.002)
   return {
     aoi,
     maxSpeed,
     teleports,
+    rulesTag: isFirst ? 0 : mix(Math.round(1000 * maxSpeed) * 2 + Number(teleports)) & 0xffff || 1,
+    topSpeed: Math.max(first.maxSpeed, Math.floor(topSpeed)),
+    firstRangeMetres: rangeAt(first.maxSpeed),
     gridMetres: strayMetres / 16,
     strayMetres,
-    rangeMetres: aoi + 2 * strayMetres + 2 * maxSpeed * LOOK_AHEAD_SECONDS,
+    rangeMetres: rangeAt(maxSpeed),
     peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + 2 * maxSpeed * PEER_RECORD_SECONDS),
     nearErrorMetres: looseness * nearErrorMetres,
     farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.009),
@@ -96,7 +120,6 @@ function derive({ aoi, maxSpeed, teleports }: Required<WorldRules>, looseness: n
     reviewMs: clamp(crossingMs / 50, 50, 280),
     lazyMs: clamp(crossingMs / 8, 100, 1200),
     lingerMs: clamp(crossingMs / 8, 300, 1200),
-    // Two bytes of centimetres reach 327 m from the site, which must cover a site that is 3 s late.
-    positionBytes: strayMetres + 3 * maxSpeed < 320 ? 2 : 3
+    positionBytes
   }
 }

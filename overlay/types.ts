@@ -15,6 +15,8 @@ export interface WorldRules {
   readonly maxSpeed: number
   /** Whether an avatar may jump further than its speed allows. Default true. */
   readonly teleports?: boolean
+  /** Those that the world was founded with, once they have been revised. The grid and the wire format follow these. */
+  readonly first?: Pick<WorldRules, 'maxSpeed' | 'teleports'>
 }
 
 /** Enough to dial a peer. */
@@ -225,6 +227,8 @@ export interface Overlay {
   leave(now: number): void
   /** Replace this peer's peer record with a higher revision, as when its name or addresses change. */
   setPeerRecord(now: number, peerRecord: PeerRecord): void
+  /** A revision of the speed limit, up to `topSpeedOf` the first rules, or of teleports. */
+  setRules(now: number, rules: WorldRules): void
 
   /**
    * A jump beyond the speed limit counts as a teleport. Values must be finite and within `MAX_COORDINATE`. While

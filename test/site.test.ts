@@ -57,6 +57,20 @@ test('visitors build apart with no founder, and have everything when they meet',
   expect([await back.saved('score'), isGlb(await cy.readAsset(sailOf(cy)))]).toEqual([3, true])
 })
 
+test('writing it again revises the world, which those who are there get from the next visitor, models too', async () => {
+  const { site, root, world, write } = await publish()
+  const data = join(root, 'ada')
+  await (await startPeer({ site, data })).leave()
+  const bo = await startPeer({ site })
+  const before = sailOf(bo)
+  const scene = { ...SCENE, 'sail.obj': Buffer.from('v 0 0 0\nv 1 0 0\nv 0 5 0\nf 1 2 3\n') }
+  const revised = (await write({ world: { scene, maxSpeed: 9 } })).world
+  expect(revised).toMatchObject({ id: world.id, maxSpeed: 9 })
+  expect((await startPeer({ site, data, invite: bo.invite })).world).toEqual(revised)
+  await eventually(() => expect(bo.world).toEqual(revised))
+  expect([sailOf(bo) === before, isGlb(await bo.readAsset(sailOf(bo)))]).toEqual([false, true])
+})
+
 test('a keeper who has never met the founder votes, on its own first disk alone', async () => {
   const { site, root, write } = await publish()
   const [data, elsewhere] = [join(root, 'keeper'), join(root, 'elsewhere')]

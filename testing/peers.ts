@@ -70,12 +70,16 @@ export class Peers {
     try {
       const person = signingCheaply(personFrom(store.secrets.person))
       const intent = decideIntent(settings, scene, store, person, this.bytes)
-      const latest = settingsAtStart(intent, settings, store, person, NO_OTHER_WAYS.reach)
+      const latest = settingsAtStart(intent, settings, store, person, NO_OTHER_WAYS.reach, runtime.wallTime)
+      const { definitions } = latest
       const { role, definition, position, contacts } = await this.findStart(intent, index, signal)
       latest.confirm(definition)
       const { dht, proofs } = this.sharedIn(intent.worldId)
       const connect = (inputs: StackInputs): ModelStack =>
-        new ModelStack({ network, dht, index, peerRecord, random: runtime.random, revised: [latest.latest] }, inputs)
+        new ModelStack(
+          { network, dht, index, peerRecord, random: runtime.random, revised: [latest.latest, definitions] },
+          inputs
+        )
       const endpoint = { addresses: peerRecord.addresses.map(bytes => ({ bytes })) }
       const models = {
         runtime,
@@ -87,9 +91,21 @@ export class Peers {
         ...NO_OTHER_WAYS
       }
       const disk = await store.openDisk(intent.worldId)
-      const means = { platform: { loadModelTools }, store, disk, person, settings: latest.latest }
-      const world = { definition, secret: intent.secret, contacts, isFounding: intent.kind === 'found' }
-      const { peer, driver, settle } = createPeer({
+      const means = {
+        platform: { loadScene, loadModelTools },
+        store,
+        disk,
+        person,
+        settings: latest.latest,
+        definitions
+      }
+      const world = {
+        definition: definitions.definition,
+        secret: intent.secret,
+        contacts,
+        isFounding: intent.kind === 'found'
+      }
+      const { peer, driver, revisions, settle } = createPeer({
         ...settings,
         ...models,
         ...means,
@@ -106,7 +122,7 @@ export class Peers {
       }
       this.entered.set(peer, { index, crash })
       runWhileAwaited(peer, runtime)
-      for (const levels of scene?.assets ?? []) peer.addAsset(levels)
+      revisions.begin({ ...settings.world, scene })
       await settle(role, ENTER_MS, signal)
       signal.throwIfAborted()
       return peer

@@ -4,10 +4,10 @@ import { notEmpty } from '../terminal/flags.js'
 import { printable, safeJson } from '../terminal/printable.js'
 import { rethrow } from '../terminal/usage-error.js'
 
-async function doctor({ json, ...flags }: Omit<PeerFlags, 'teleports'> & { json?: boolean }): Promise<void> {
+async function doctor({ json, ...flags }: PeerFlags & { json?: boolean }): Promise<void> {
   const { examine } = await import('../../src/admin/doctor/examine.js')
   const { adviceFor } = await import('../../src/admin/doctor/advice.js')
-  const findings = await examine(toEnterOptions({ ...flags, teleports: true })).catch(rethrow)
+  const findings = await examine(toEnterOptions(flags)).catch(rethrow)
   const { verdict, lines } = adviceFor(findings)
   console.log(json ? safeJson({ verdict, ...findings }) : lines.map(printable).join('\n'))
 }

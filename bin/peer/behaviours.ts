@@ -14,7 +14,8 @@ const WANTED = 'must export behaviours by type, as in: export default { counter:
 
 async function importJavaScript(file: string): Promise<Record<string, unknown>> {
   try {
-    return await import(pathToFileURL(file).href)
+    // Node loads each URL only once, and --watch must get the file as it is now.
+    return await import(`${pathToFileURL(file).href}?${statSync(file).ctimeMs}`)
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error
     // Node tells where a module's syntax is wrong only in what it prints.

@@ -34,8 +34,7 @@ export interface WorldFlags extends Pick<Extras, 'behaviours'> {
   world?: string
   aoi?: number
   maxSpeed?: number
-  /** False with `--no-teleports`, else true. */
-  teleports: boolean
+  teleports?: boolean
   /** False with `--no-avatar`, else true. */
   avatar: boolean
   private?: boolean
@@ -53,13 +52,12 @@ export interface PeerFlags extends Pick<EnterOptions, Direct>, Extras, WorldFlag
 const urls = (text: string, earlier: string[] = []): string[] => (text === 'none' ? earlier : [...earlier, text])
 
 export function toWorldOptions(flags: WorldFlags & { data?: string }): Pick<EnterOptions, 'world' | 'network'> {
-  const { world: scene, aoi, maxSpeed, data, rendezvous, worldIceServer: iceServers } = flags
-  const teleports = flags.teleports ? undefined : false
+  const { world: scene, aoi, maxSpeed, teleports, data, rendezvous, worldIceServer: iceServers } = flags
   const wanted = { scene, aoi, maxSpeed, teleports, private: flags.private, keepers: flags.keepers }
   const founds = Object.values(wanted).some(value => value !== undefined)
-  if (founds && scene === undefined && data !== undefined) {
+  if ((aoi ?? flags.private ?? flags.keepers) !== undefined && scene === undefined && data !== undefined) {
     throw new UsageError(
-      '--aoi, --max-speed, --no-teleports, --private and --keepers describe a new world: add --world, or leave them out to reopen --data'
+      '--aoi, --private and --keepers describe a new world: add --world, or leave them out to reopen --data'
     )
   }
   return {
@@ -72,12 +70,13 @@ export function addWorldFlags(command: Command): Command {
   return command
     .option(
       '--world <name|file>',
-      'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty',
+      'found a world from a scene file, or a built-in scene: ocean, snow, city, playground, empty; with --data, a changed file revises it',
       notEmpty
     )
     .option('--aoi <metres>', "the new world's radius of interest (default: 100)", aoiMetres)
-    .option('--max-speed <m/s>', "the new world's speed limit (default: 20)", metresPerSecond)
-    .option('--no-teleports', 'the new world holds avatars to its speed limit, with no jumps')
+    .option('--max-speed <m/s>', "as founder, the world's speed limit (default: 20)", metresPerSecond)
+    .option('--teleports', 'as founder, let avatars jump (default in a new world)')
+    .option('--no-teleports', 'as founder, hold avatars to the speed limit, with no jumps')
     .option('--private', 'the new world admits only holders of its secret, which each invite carries')
     .addOption(
       choice('--keepers <who>', "who may vote in the new world's ledger (default: named with --data, else anyone)", [
@@ -105,6 +104,8 @@ function publicOptions({ upnp, publicUrl, trustProxy, tlsCert: cert, tlsKey: key
 
 export function toEnterOptions(flags: PeerFlags): EnterOptions {
   const { join, at, name, data, host, port, uploadBudget, carry } = flags
+  if (flags.watch && flags.world === undefined && !flags.behaviours)
+    throw new UsageError('--watch needs files to watch: add --world FILE, or --behaviours')
   const { keep, quota, https, announce, iceServer: iceServers } = flags
   if (keep && data === undefined) throw new UsageError('--keep needs --data, a folder to keep the world in')
   return {
@@ -167,6 +168,7 @@ export function addPeerFlags(command: Command): Command {
       'the most to send; distant avatars get fewer updates first',
       integerIn(MIN_UPLOAD_BUDGET, MAX_UPLOAD_BUDGET)
     )
+    .option('--watch', 'on every save, revise the world from its scene files, and reload --behaviours')
     .option('--carry', 'volunteer to run the behaviours and physics of all that is near')
     .option('--bots <n>', 'add a flock of bots', integerIn(0, MAX_BOTS))
     .option('--guide', "add a bot who answers in chat, and leads visitors to the scene's places")

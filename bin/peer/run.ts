@@ -11,6 +11,7 @@ import { stopOnSignals } from '../terminal/signals.js'
 import { rethrow } from '../terminal/usage-error.js'
 import { loadBehaviours } from './behaviours.js'
 import { showStatus } from './status.js'
+import { Watch } from './watch.js'
 
 /** If leaving takes longer, the process exits anyway, and neighbours detect the failure by timeout. */
 const LEAVE_LIMIT_MS = 7000
@@ -20,6 +21,7 @@ export interface Extras extends BotFlags {
   /** Paths of modules. */
   behaviours?: string[]
   rpc?: boolean
+  watch?: boolean
 }
 
 /** Further work for a peer, until `signal` aborts. `tell` prints a line. */
@@ -32,11 +34,16 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
 
   // A behaviour's console.log must not land among the JSON.
   if (extras.rpc) globalThis.console = new Console(process.stderr)
+  const watch = extras.watch
+    ? new Watch(options.world?.scene as string | undefined, extras.behaviours ?? [])
+    : undefined
+  await watch?.begin()
   const behaviours = await loadBehaviours(extras.behaviours ?? [])
   const onAnswer = (answer: string): void => warn(`give this answer to the maker of the code: ${answer}`)
-  const entered = await enterSteered({ ...options, behaviours, onAnswer, signal: stop.signal }, nodePlatform).catch(
-    (error: unknown) => (stop.signal.aborted ? undefined : rethrow(error))
-  )
+  const entered = await enterSteered(
+    { ...options, behaviours, onAnswer, signal: stop.signal },
+    watch?.platform ?? nodePlatform
+  ).catch((error: unknown) => (stop.signal.aborted ? undefined : rethrow(error)))
   if (!entered) return
   const { peer } = entered
 
@@ -52,6 +59,7 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
   }
   const { host, iceServers, data } = options
   const bots = runBots(peer, extras, { data, host, iceServers, behaviours, warn: tell, signal: stop.signal })
+  void watch?.run(peer, tell, stop.signal)
   job?.(entered, tell, stop.signal)
 
   await stopped

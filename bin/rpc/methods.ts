@@ -4,6 +4,7 @@ import type { Json, Peer, PeerEvents } from '../../src/index.js'
 import { ledgerMethods } from './ledger.js'
 import { method, Nothing, Vector } from './method.js'
 import { objectMethods, objectToJson, PROP_CHANGES, propChanges } from './objects.js'
+import { sceneMethods } from './scenes.js'
 import { notify, serve, type Channel, type Methods } from './server.js'
 
 const Move = z.strictObject({
@@ -26,10 +27,6 @@ const Save = z.strictObject({
   value: z.custom<Json>(value => value !== undefined, 'expected a value, or null to clear it')
 })
 const Saved = z.strictObject({ key: z.string(), person: z.string().optional() })
-const Revision = z.strictObject({
-  rendezvous: z.string().array().optional(),
-  iceServers: z.string().array().optional()
-})
 
 /** The params of each event's notification. */
 const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => object } = {
@@ -55,6 +52,7 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   cheat: cheat => cheat,
   storage: trouble => trouble,
   ledger: status => status,
+  revise: world => world,
   rendezvous: status => status
 }
 const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
@@ -97,9 +95,9 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ],
     ['acceptAnswer', method(z.strictObject({ answer: z.string() }), ({ answer }) => peer.acceptAnswer(answer))],
     ['network', method(Nothing, () => peer.network)],
-    ['revise', method(Revision, changes => peer.revise(changes))],
     ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],
     ...objectMethods(peer),
+    ...sceneMethods(peer),
     ...ledgerMethods(peer)
   ])
   notify(channel.output, 'ready', { id: peer.id, invite: peer.invite, url: peer.url })

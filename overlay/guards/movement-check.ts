@@ -4,7 +4,7 @@ import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
 import { NEVER, type Tuning } from '../tuning.js'
 import { Bucket } from './token-bucket.js'
-import { OffenceError } from './offence-error.js'
+import { OffenceError, RulesDiffer } from './offence-error.js'
 import { CLOCK_MARGIN, TOLERATED_TELEPORTS } from './rates.js'
 
 /** Generous, since a new link's first frames may be seconds late, which shows only when a quicker one arrives. */
@@ -18,7 +18,10 @@ export class MovementCheck implements Fix {
   z = 0
   private teleports = 0
   private peerRecordRevision = 0
+  private rulesTag = 0
   private metresAhead = 0
+  /** Some of `metresAhead` was gained while the two peers had different rules. */
+  private isExcused = false
   private bucket: Bucket | undefined = undefined
 
   begin(pose: Pose, place: Place): void {
@@ -28,9 +31,10 @@ export class MovementCheck implements Fix {
     this.z = pose.z
     this.teleports = place.teleports
     this.peerRecordRevision = place.peerRecordRevision
+    this.rulesTag = place.rulesTag
   }
 
-  /** For each place after the hello's. Throws `OffenceError`. */
+  /** For each place after the hello's. Throws `OffenceError` or `RulesDiffer`. */
   check(now: number, tuning: Tuning, pose: Pose, place: Place): void {
     checkSite(tuning, pose, place)
     this.metresAhead = aheadAfter(this.metresAhead, this, pose, CLOCK_MARGIN * withRounding(tuning.maxSpeed))
@@ -38,7 +42,10 @@ export class MovementCheck implements Fix {
     const isRevised = place.peerRecordRevision > this.peerRecordRevision
     // The count wraps, so a jump with a new revision is a teleport whatever the count says.
     const isTeleport = place.teleports !== this.teleports || (isTooFast && isRevised)
+    const isExcused = this.isExcused || this.rulesTag !== tuning.rulesTag || place.rulesTag !== tuning.rulesTag
+    this.isExcused = isExcused && this.metresAhead > 0 && !isTeleport
     this.begin(pose, place)
+    if (isExcused && (isTeleport ? !tuning.teleports : isTooFast)) throw new RulesDiffer('a move under other rules')
     if (!isTeleport && isTooFast) throw new OffenceError('speed', 'beyond the speed limit')
     if (!isTeleport) return
     this.metresAhead = 0

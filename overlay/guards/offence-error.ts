@@ -10,3 +10,6 @@ export class OffenceError extends Malformed {
     super(message)
   }
 }
+
+/** It breaks this peer's rules, but perhaps not those of its sender's revision. The link ends, and nobody is blamed. */
+export class RulesDiffer extends Malformed {}

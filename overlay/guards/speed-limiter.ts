@@ -14,7 +14,16 @@ export class SpeedLimiter {
   private metresAhead = 0
   private readonly teleports = new Bucket(TELEPORTS)
 
-  constructor(private readonly tuning: Tuning) {}
+  constructor(private readonly core: { readonly tuning: Tuning }) {}
+
+  private get tuning(): Tuning {
+    return this.core.tuning
+  }
+
+  /** What the avatar gained under another speed limit is not held against it. */
+  forgive(): void {
+    this.metresAhead = 0
+  }
 
   /** Takes a token for a teleport, if there is one. */
   mayTeleport(now: number): boolean {

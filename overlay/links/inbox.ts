@@ -2,7 +2,7 @@
 import { MAX_PEER_RECORD_BYTES } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { Bucket } from '../guards/token-bucket.js'
-import { OffenceError } from '../guards/offence-error.js'
+import { OffenceError, RulesDiffer } from '../guards/offence-error.js'
 import { PEER_RECORDS, MAX_REFERRALS_PER_LINK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { reaching } from '../lists.js'
@@ -46,6 +46,7 @@ export function receive(core: Core, link: Link, frame: Uint8Array): void {
     if (!link.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new OffenceError('flood', 'too much')
   } catch (error) {
     if (!(error instanceof Malformed)) throw error
+    if (error instanceof RulesDiffer) return core.links.close(link, 'unneeded')
     core.quarantine.blame(link.key, error instanceof OffenceError ? error.offence : 'garbage')
   }
 }

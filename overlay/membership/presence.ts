@@ -25,7 +25,7 @@ export class Presence {
   jumps = 0
 
   constructor(private readonly core: Core) {
-    this.limiter = new SpeedLimiter(core.tuning)
+    this.limiter = new SpeedLimiter(core)
   }
 
   move(motion: Motion, isTeleport: boolean): void {
@@ -78,6 +78,21 @@ export class Presence {
     if (place.hasProps) return
     place.hasProps = true
     this.publish()
+  }
+
+  /** After a revision. Links learn from the new place which rules this peer keeps from here on. */
+  obeyRules(): void {
+    const { avatar, now, self, tuning, host } = this.core
+    if (self.place.rulesTag === tuning.rulesTag) return
+    self.place.rulesTag = tuning.rulesTag
+    avatar.setSpeedLimit(now, tuning.maxSpeed)
+    this.limiter.forgive()
+    if (this.isTeleportOwed && !tuning.teleports) {
+      this.isTeleportOwed = false
+      if (self.place.isPlaced) host.placed(0)
+    }
+    this.publish()
+    this.core.hurry()
   }
 
   setPeerRecord(peerRecord: PeerRecord): void {

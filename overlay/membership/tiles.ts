@@ -17,6 +17,6 @@ const LEVEL_RATIO = 16
 
 /** `level/x/z`. The tiles at index 0 are centred on the origin, so that a small world lies in one. */
 export function tileAt(level: number, { siteX, siteZ }: Sited, tuning: Tuning): string {
-  const width = tuning.rangeMetres * FIRST_TILE_RANGES * LEVEL_RATIO ** level
+  const width = tuning.firstRangeMetres * FIRST_TILE_RANGES * LEVEL_RATIO ** level
   return `${level}/${Math.round(siteX / width) + 0}/${Math.round(siteZ / width) + 0}`
 }

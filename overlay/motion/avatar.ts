@@ -27,7 +27,7 @@ export class Avatar {
 
   constructor(
     position: Readonly<Vector3>,
-    private readonly maxSpeed: number
+    private maxSpeed: number
   ) {
     this.move(0, { position, velocity: STILL })
   }
@@ -44,6 +44,14 @@ export class Avatar {
     // A source that was silent has stood still for all that others know, so only its last two seconds count.
     const seconds = Math.min(2, (now - this.movedAt) / 1000)
     return fromGlide > slack ** 2 && fromGiven > (slack + this.maxSpeed * seconds) ** 2
+  }
+
+  setSpeedLimit(now: number, maxSpeed: number): void {
+    const { position, velocity } = this.stateAt(now)
+    const { restsAt, spin } = this
+    this.maxSpeed = maxSpeed
+    this.move(now, { position, velocity: restsAt === FOREVER ? velocity : STILL })
+    this.spin = spin
   }
 
   forgetPath(): void {

@@ -16,6 +16,8 @@ export class Place {
   willingness = 0
   /** Whether its avatar has ever had properties. */
   hasProps = false
+  /** Says which revision of the rules it keeps. */
+  rulesTag = 0
 
   copy(from: Place): void {
     this.version = from.version
@@ -27,6 +29,7 @@ export class Place {
     this.zone = from.zone
     this.willingness = from.willingness
     this.hasProps = from.hasProps
+    this.rulesTag = from.rulesTag
   }
 
   equals(other: Place): boolean {
@@ -39,7 +42,8 @@ export class Place {
       this.peerRecordRevision === other.peerRecordRevision &&
       this.zone === other.zone &&
       this.willingness === other.willingness &&
-      this.hasProps === other.hasProps
+      this.hasProps === other.hasProps &&
+      this.rulesTag === other.rulesTag
     )
   }
 

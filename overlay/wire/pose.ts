@@ -27,7 +27,7 @@ const MAX_AGE_STEPS = 16_383
 const ANIMATION_STEP_MS = 20
 const MAX_ANIMATION_STEPS = 2_097_151
 
-export const MAX_POSE_BYTES = 88
+export const MAX_POSE_BYTES = 91
 
 /** `place` is written too when it is given. */
 export function writePose(writer: Writer, tuning: Tuning, now: number, pose: Pose, place?: Place): void {
@@ -92,23 +92,31 @@ export function readPose(
   const anchor = hasPlace ? place : known
   if (!anchor) throw new Malformed('a first pose has no place')
   const speed = Math.ceil(tuning.maxSpeed * 100)
+  const top = Math.ceil(tuning.topSpeed * 100)
   const acceleration = speed * MAX_ACCELERATION_RATIO
+  const topAcceleration = top * MAX_ACCELERATION_RATIO
   pose.sequence = reader.u8()
   pose.time = sentAt - (flags & AGED ? reader.varint(MAX_AGE_STEPS) * AGE_STEP_MS : 0)
   pose.x = readCoordinate(reader, tuning, anchor.gridX)
   pose.z = readCoordinate(reader, tuning, anchor.gridZ)
-  pose.vx = flags & MOVING ? reader.zigzag(speed) : 0
-  pose.vz = flags & MOVING ? reader.zigzag(speed) : 0
+  pose.vx = flags & MOVING ? readRate(reader, speed, top) : 0
+  pose.vz = flags & MOVING ? readRate(reader, speed, top) : 0
   pose.y = flags & HEIGHT ? reader.zigzag(MAX_COORDINATE * 100) : 0
-  pose.vy = flags & HEIGHT ? reader.zigzag(speed) : 0
-  pose.ax = flags & ACCELERATING ? reader.zigzag(acceleration) : 0
-  pose.ay = flags & ACCELERATING ? reader.zigzag(acceleration) : 0
-  pose.az = flags & ACCELERATING ? reader.zigzag(acceleration) : 0
+  pose.vy = flags & HEIGHT ? readRate(reader, speed, top) : 0
+  pose.ax = flags & ACCELERATING ? readRate(reader, acceleration, topAcceleration) : 0
+  pose.ay = flags & ACCELERATING ? readRate(reader, acceleration, topAcceleration) : 0
+  pose.az = flags & ACCELERATING ? readRate(reader, acceleration, topAcceleration) : 0
   pose.orientation = flags & ORIENTED ? reader.i32() : NO_ORIENTATION
   pose.spin = flags & SPINNING ? reader.i32() & 0x3fffffff : 0
   pose.animation = flags & ANIMATED ? reader.varint(MAX_ANIMATION) : 0
   pose.animationSince = flags & ANIMATED ? pose.time - reader.varint(MAX_ANIMATION_STEPS) * ANIMATION_STEP_MS : 0
   return hasPlace
+}
+
+/** Its sender may have a revision with a higher speed limit, so only what no revision allows is malformed. */
+function readRate(reader: Reader, limit: number, top: number): number {
+  const rate = reader.zigzag(top)
+  return rate > limit ? limit : rate < -limit ? -limit : rate
 }
 
 function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
@@ -119,11 +127,12 @@ function readCoordinate(reader: Reader, tuning: Tuning, grid: number): number {
 
 function writePlace(writer: Writer, place: Place): void {
   writer.u8(place.version)
-  const role = place.zone !== 0 || place.willingness !== 0 || place.hasProps ? HAS_ROLE : 0
+  const role = place.zone !== 0 || place.willingness !== 0 || place.hasProps || place.rulesTag !== 0 ? HAS_ROLE : 0
   writer.varint((place.isPlaced ? 1 : 0) | (place.teleports << 1) | role | (place.peerRecordRevision << 5))
   if (role) {
     writer.u32(place.zone)
     writer.u8(place.willingness | (place.hasProps ? HAS_PROPS : 0))
+    writer.varint(place.rulesTag)
   }
   writer.zigzag(place.gridX)
   writer.zigzag(place.gridZ)
@@ -139,6 +148,7 @@ function readPlace(reader: Reader, tuning: Tuning, place: Place): void {
   const role = status & HAS_ROLE ? reader.u8() : 0
   place.willingness = role & ~HAS_PROPS
   place.hasProps = role >= HAS_PROPS
+  place.rulesTag = status & HAS_ROLE ? reader.varint(0xffff) : 0
   const edge = Math.ceil((MAX_COORDINATE + tuning.strayMetres) / tuning.gridMetres) + 1
   place.gridX = reader.zigzag(edge)
   place.gridZ = reader.zigzag(edge)

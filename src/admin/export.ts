@@ -42,12 +42,14 @@ async function collect({ data, invite, scope }: Source, file: string): Promise<C
   const earlier = await readFile(file)
     .then(bytes => decodeCheckpoint(bytes, file))
     .catch(ignore)
-  const { peer, calls, definition, secret, reach } = await visitWorld({ data, invite })
+  const visit = await visitWorld({ data, invite })
+  const { peer, calls, secret, reach } = visit
   try {
     const pages: Page[] = []
     const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>
       keeping.collect(now, scope, page => void pages.push(page), done)
     )
+    const { definition } = visit
     const isSuccessor =
       scope === 'world' && earlier?.scope === scope && equalBytes(earlier.definition.hash, definition.hash)
     // The ledger deletes no record, and an object goes only by a removal.

@@ -103,7 +103,10 @@ function modelsOf({ definition, secret, driver }: Entered): {
   models: Record<string, string[]>
   files: Map<string, Uint8Array>
 } {
-  const ids = new Set(JSON.stringify(definition.scene).split('"').filter(assetIn))
+  const { objects, retired = [] } = definition.scene
+  const idsIn = (some: object): string[] => JSON.stringify(some).split('"').filter(assetIn)
+  // Someone may still own what a revision has taken out.
+  const ids = new Set([...idsIn(objects), ...idsIn(retired).filter(id => driver.world.keeping.storedAsset(id))])
   const files = new Map<string, Uint8Array>()
   const models: Record<string, string[]> = {}
   for (const id of ids) {

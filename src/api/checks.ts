@@ -103,3 +103,9 @@ export function checkedMotion(motion: Motion): Motion {
     animation
   }
 }
+
+export function checkSwitches(switches: Record<string, unknown>): void {
+  for (const [name, value] of Object.entries(switches)) {
+    if (value !== undefined && typeof value !== 'boolean') refuse(name, 'true or false', value)
+  }
+}

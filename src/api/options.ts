@@ -45,7 +45,10 @@ export interface EnterOptions {
   onAnswer?: (answer: string) => void
   /** For the founder: the world's relays and servers. If they differ from those in force, this revises them. */
   network?: NetworkOptions
-  /** Found a new world. With neither this nor `invite`: reopen the world kept in `data`, or found a default one. */
+  /**
+   * Found a new world, or revise the one that this person founded in `data`. With neither this nor `invite`: reopen the
+   * world kept there, or found a default one.
+   */
   world?: WorldOptions
   /** The avatar's display name. Default `guest-` and four characters of the id. */
   name?: string

@@ -1,8 +1,9 @@
 // The library's public types. Every name here is a promise to users, so add little.
-import type { NetworkOptions } from './options.js'
+import type { NetworkOptions, WorldOptions } from './options.js'
 import type { Explanation, Fault } from './explanation.js'
 import type { Stats } from './stats.js'
 import type {
+  Behaviour,
   Belonging,
   Decree,
   Described,
@@ -31,6 +32,8 @@ export interface World {
   readonly id: string
   /** The founder's person id. */
   readonly founder: string
+  /** 0 as it was founded. It rises, by more than one, with each revision of the scene, speed limit or teleports. */
+  readonly revision: number
   readonly scene: string
   readonly land: Land
   readonly aoi: number
@@ -195,6 +198,8 @@ export interface PeerEvents {
    * peer polls the voters: every 3 s if one is a neighbour, otherwise every 30 s, and every 2 s during a pause.
    */
   ledger: LedgerStatus
+  /** A revision has taken effect here. `add`, `change` and `remove` follow for the scenery that it touches. */
+  revise: World
   /** This peer listens for newcomers, and its relays or WebRTC have failed; or with null, that is over. */
   rendezvous: { problem: string | null }
 }
@@ -251,6 +256,7 @@ export interface AssetOptions {
 
 export interface Peer {
   readonly id: string
+  /** As the founder has last revised it, as far as this peer has heard. */
   readonly world: World
   /** This peer's own avatar, now; or with `avatar: false`, its point of view. */
   readonly avatar: Avatar
@@ -347,8 +353,13 @@ export interface Peer {
   answerCode(code: string): Promise<string>
   /** Takes the answer to this peer's code, and resolves once the two are connected. */
   acceptAnswer(answer: string): Promise<void>
-  /** The founder's next revision; what is left out stays. Resolves once it is on this peer's disk, and spreads by itself. */
-  revise(changes: NetworkOptions): Promise<void>
+  /**
+   * The founder's next revision of the scene, speed limit, teleports or network; what is left out stays, and the other
+   * options cannot change. Resolves once it is on this peer's disk, and spreads by itself. A refusal changes nothing.
+   */
+  revise(changes: WorldOptions & NetworkOptions): Promise<void>
+  /** Adds behaviours to this peer's own, or replaces those of the same types. Their objects keep their states. */
+  define(behaviours: Record<string, Behaviour<unknown, unknown>>): void
 
   map(): CellMap
   chat(text: string): void

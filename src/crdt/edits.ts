@@ -53,16 +53,21 @@ export function excessOf(edits: Edits, { props = {} }: Blueprint, edit: Changing
   return added.length === 0 ? 0 : Math.max(0, names.size + added.length - MAX_PROPS)
 }
 
-export function purgeFor(edits: Edits, blueprint: Blueprint, edit: Changing): Purge | undefined {
+export function purgeFor(
+  edits: Edits,
+  blueprint: Blueprint,
+  edit: Changing,
+  isDriven: (name: string) => boolean
+): Purge | undefined {
   const needed = excessOf(edits, blueprint, edit)
   if (needed === 0) return undefined
-  const { props = {}, drives = [] } = blueprint
+  const { props = {} } = blueprint
   const written = fieldsOf(edit)
   const clockOf = (field: string): number => edits.get(field)!.clock
   const isSpare = (field: string): boolean => {
     const name = field.slice(1)
     // Without its deletion, the definition's value or a behaviour's would be back.
-    const isNeeded = Object.hasOwn(props, name) || drives.includes(name) || written.includes(field)
+    const isNeeded = Object.hasOwn(props, name) || isDriven(name) || written.includes(field)
     return !isNeeded && !Object.hasOwn(edits.get(field)!.changes.props ?? {}, name)
   }
   const clocks = propFields(edits).filter(isSpare).map(clockOf)

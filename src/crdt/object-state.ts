@@ -1,18 +1,19 @@
 // An object as a CRDT: its signed records merge in any order to the same result.
 import { mix } from '../../overlay/index.js'
-import type { Blueprint } from '../model/blueprint.js'
+import { typeMistake, type Blueprint } from '../model/blueprint.js'
 import { frozen } from '../model/json.js'
 import { MAX_DEPTH } from '../model/limits.js'
 import { UPRIGHT, ZERO } from '../model/maths.js'
 import type { Json, ObjectChanges, Vector3 } from '../model/objects.js'
 import type { Refusal } from '../model/refusal.js'
-import type { ObjectView } from '../model/world.js'
+import type { Drives, ObjectView } from '../model/world.js'
 import { hashOfId } from '../wire/ids.js'
 import { names } from '../wire/range-tombstone.js'
 import {
   proofsOf,
   type Definition,
   type Edit,
+  type Memory,
   type Pose,
   type Proof,
   type Purge,
@@ -35,25 +36,33 @@ export class ObjectState {
   removal: Removal | undefined = undefined
   readonly ownership: Ownership
   /** Of all its records. 0 for a scene's object that has none, which therefore nobody needs to be told of. */
-  hash: number
+  hash = 0
 
-  readonly depth: number
+  depth = 0
   /** Scenery that nothing can move, so that each of its parts can lie on a tile of its own. */
-  readonly isFixture: boolean
+  isFixture = false
 
   private mergedProps: Readonly<Record<string, Json>> | undefined = undefined
   private restingPose: Pose | undefined = undefined
 
   constructor(
-    readonly definition: Definition,
-    readonly parent: ObjectState | undefined,
-    readonly isOfScene: boolean
+    public definition: Definition,
+    public parent: ObjectState | undefined,
+    readonly isOfScene: boolean,
+    private readonly world: { readonly handed?: Drives } = {}
   ) {
-    const { shared, moves, body } = definition.blueprint
     this.ownership = new Ownership(definition.person)
+    this.redefine(definition, parent)
+  }
+
+  /** Only a revision of the scene does this. */
+  redefine(definition: Definition, parent: ObjectState | undefined): void {
+    const { shared, moves, body } = definition.blueprint
+    this.definition = definition
+    this.parent = parent
     this.depth = parent ? parent.depth + 1 : 0
-    this.isFixture = isOfScene && !shared && !moves && body !== 'dynamic' && (parent?.isFixture ?? true)
-    this.hash = this.computeHash()
+    this.isFixture = this.isOfScene && !shared && !moves && body !== 'dynamic' && (parent?.isFixture ?? true)
+    this.forgetDerived()
   }
 
   get id(): string {
@@ -97,7 +106,29 @@ export class ObjectState {
   /** Out of the world, for good or for now. */
   get isDead(): boolean {
     const isStowed = this.ownership.latest?.isStowed === true
-    return isStowed || this.removal !== undefined || this.state?.isExpired === true || this.parent?.isDead === true
+    return isStowed || this.removal !== undefined || this.state?.isExpired === true || this.isOrphaned
+  }
+
+  /** Its parent is out of the world, or a revision has taken it out of the scene. What someone has been given stays. */
+  get isOrphaned(): boolean {
+    if (this.definition.revised?.isRetired && !this.isPossessed) return true
+    if (!this.parent?.isDead) return false
+    return !(this.leads && this.isPossessed && this.parent.definition.revised?.isRetired)
+  }
+
+  /** Whether behaviours may set the property: by its owner's word, or by the founder's for their type. */
+  isDriven(name: string): boolean {
+    const { drives, behaviours = [] } = this.blueprint
+    const { handed = {} } = this.world
+    return (
+      !!drives?.includes(name) ||
+      behaviours.some(({ type }) => Object.hasOwn(handed, type) && handed[type].includes(name))
+    )
+  }
+
+  /** What its running state remembers of a change of zone, unless the scene has put it elsewhere since. */
+  get rehoused(): Memory['rehoused'] {
+    return this.isReplaced ? undefined : this.state?.memory.rehoused
   }
 
   /** It has never changed hands, so its definition alone shows who may remove it. */
@@ -159,15 +190,15 @@ export class ObjectState {
 
   /** The zone that its own records name. */
   get zone(): number {
-    const [basis, zone] = this.state?.memory.rehoused ?? []
+    const [basis, zone] = this.rehoused ?? []
     const placed = basis === this.placeBasis ? zone! : (this.editOf('position') ?? this.definition).zone
     return this.statePlace?.zone ?? placed
   }
 
-  /** The running state's pose, unless an edit has moved the object since. */
+  /** The running state's pose, unless an edit or a revision has moved the object since. */
   get statePlace(): State['place'] {
     const place = this.state?.place
-    return place?.basis === this.placeBasis ? place : undefined
+    return place?.basis === this.placeBasis && !this.isReplaced ? place : undefined
   }
 
   get placeBasis(): number {
@@ -184,7 +215,8 @@ export class ObjectState {
       else delete props[name]
     }
     for (const [name, [basis, value]] of Object.entries(this.state?.memory.props ?? {})) {
-      if (basis === this.stampOf(`.${name}`)) props[name] = value
+      const isVoid = this.definition.revised && !(this.isDriven(name) && !typeMistake(this.blueprint, [[name, value]]))
+      if (basis === this.stampOf(`.${name}`) && !isVoid) props[name] = value
     }
     return (this.mergedProps = frozen(Object.assign(props, this.ownership.latest?.props)))
   }
@@ -225,7 +257,7 @@ export class ObjectState {
     return objectionTo(this, record)
   }
 
-  /** After a change of owner: drops what only the former one had a right to. */
+  /** After a change of owner or a revision: drops what nobody has a right to any more. */
   purge(): void {
     for (const [field, edit] of this.edits ?? []) if (this.objection(edit)) this.edits!.delete(field)
     this.clock = Math.max(this.ownership.latest?.drop?.clock ?? 0, ...this.winners.map(({ clock }) => clock))
@@ -241,7 +273,7 @@ export class ObjectState {
 
   /** The purge that makes room for an edit, if it needs any and deleted properties can give it. */
   purgeFor(edit: Changing): Purge | undefined {
-    return this.edits && purgeFor(this.edits, this.blueprint, edit)
+    return this.edits && purgeFor(this.edits, this.blueprint, edit, name => this.isDriven(name))
   }
 
   winnerOf(field: string): Edit | undefined {
@@ -298,6 +330,21 @@ export class ObjectState {
   /** The object whose titles say who owns this one. */
   private get holder(): ObjectState {
     return this.isOwnedWithParent ? this.parent!.holder : this
+  }
+
+  private get isPossessed(): boolean {
+    const { tenure, latest } = this.holder.ownership
+    return tenure > 0 || latest?.isStowed === true
+  }
+
+  /** A revision overrides where behaviours and physics have taken it, but not where a person has put it. */
+  private get isReplaced(): boolean {
+    const { state, definition } = this
+    if (!state || !definition.revised) return false
+    const mayPlace = this.mayMove(state.person) || (!this.isFixture && this.keeps(state))
+    if (state.place && !mayPlace) return true
+    const isElsewhere = (state.memory.placement ?? 0) !== definition.revised.placement
+    return isElsewhere && !this.editOf('position') && !this.isPossessed
   }
 
   private take(record: Update): boolean {

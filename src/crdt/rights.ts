@@ -1,10 +1,12 @@
 // Who may sign which record of an object.
 import { typeMistake } from '../model/blueprint.js'
 import { forbidden, Refusal } from '../model/refusal.js'
-import type { Update } from '../wire/records.js'
+import type { State, Update } from '../wire/records.js'
 import type { ObjectState } from './object-state.js'
 
 export const LOOKS = ['position', 'rotation', 'scale', 'shape', 'size'] as const
+
+const UNCLAIMED: Pick<State, 'place' | 'memory'> = { place: undefined, memory: {} }
 
 export function objectionTo(object: ObjectState, record: Update): Refusal | undefined {
   const { blueprint, isFixture } = object
@@ -25,14 +27,15 @@ export function objectionTo(object: ObjectState, record: Update): Refusal | unde
     return isFixture ? forbidden('Scenery that is not shared cannot be removed.') : undefined
   }
   if (record.kind === 'state') {
-    const { drives = [] } = blueprint
-    const props = Object.entries(record.memory.props ?? {}).map(([name, [, value]]) => [name, value] as const)
+    // Revised scenery ignores what it no longer hands to behaviours, so that they keep the rest of their state.
+    const { place, memory } = object.definition.revised ? UNCLAIMED : record
+    const props = Object.entries(memory.props ?? {}).map(([name, [, value]]) => [name, value] as const)
     const isWithinRights =
-      (!record.place || object.mayMove(signer)) &&
+      (!place || object.mayMove(signer)) &&
       (record.mode !== 'pinned' || isOwner) &&
       (record.mode !== 'held' || record.authority !== record.incarnation || object.mayEdit(signer)) &&
       (!record.isExpired || object.isTied) &&
-      props.every(([name]) => drives.includes(name))
+      props.every(([name]) => object.isDriven(name))
     return isWithinRights
       ? typeMistake(blueprint, props)
       : forbidden('A running state holds what the definition does not hand to it.')

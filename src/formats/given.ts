@@ -14,7 +14,7 @@ import { OBJECT_FILE, spellOut, withPaths } from './scene/object.js'
 /** No key of a scene has a dot, and every file's name has one. */
 const isFiles = (source: object): source is Files => Object.keys(source).some(key => key.includes('.'))
 
-function filesOf(text: string): Files {
+export function filesOf(text: string): Files {
   const extension = /^\s*(<|#VRML|#X3D V\d)/.test(text) ? 'x3d' : /^\s*(\{|\/[/*])/.test(text) ? 'json' : 'yaml'
   // The byte order mark leaves no encoding to guess.
   return { [`scene.${extension}`]: utf8ToBytes(text.replace(/^\ufeff*/, '\ufeff')) }

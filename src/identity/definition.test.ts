@@ -18,6 +18,7 @@ test('a definition holds its rules and founder, and equal rules still make anoth
   const { world, bytes } = createDefinition(founder, { aoi: 12.5, maxSpeed: 3.3 })
   expect(decodeDefinition(bytes).world).toEqual({
     id: world.id,
+    revision: 0,
     land: 'meadow',
     founder: personOf(founder.key),
     scene: 'empty',

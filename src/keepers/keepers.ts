@@ -17,6 +17,7 @@ import { Compaction } from './archive/compaction.js'
 import { Intake } from './archive/intake.js'
 import { Mirror } from './archive/mirror.js'
 import type { LiveWorld } from './archive/needs.js'
+import { Refiler } from './archive/refiler.js'
 import { ArchiveReplica } from './archive/replica.js'
 import { ShardMerger } from './archive/shard-merger.js'
 import { ShardRepair } from './archive/shard-repair.js'
@@ -88,6 +89,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   readonly compaction: Compaction = new Compaction(this)
   readonly strays: Strays = new Strays(this)
   readonly mirror = new Mirror(this)
+  readonly refiler: Refiler = new Refiler(this)
 
   readonly blockStore: BlockStore = new BlockStore(this)
   readonly blockServer = new BlockServer(this)
@@ -164,11 +166,12 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   }
 
   /** Throws `Malformed` for a disk that holds what this code never wrote. */
-  load(stored: KeepingOptions['stored']): void {
+  load(stored: KeepingOptions['stored'], revision: number): void {
     const { items, ledger } = this
     const { changes = new Map<string, Uint8Array | undefined>(), former } = migrate(stored) ?? {}
     for (const [key, value] of changes) this.journal.set(key, value)
     for (const part of [items, ledger, this.decrees]) part.load(stored)
+    this.refiler.load(stored, revision)
     this.archiveShards.load(
       former ? new Map([...changes].flatMap(([key, value]) => (value ? [[key, value]] : []))) : stored
     )
@@ -183,6 +186,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   start(): void {
     if (this.isStarted) return
     this.isStarted = true
+    this.refiler.refile()
     for (const item of this.items.all) this.archive.review(item)
     for (const { raft } of this.allReplicas) raft.heardAt = this.now
     if (!this.options.isFounding || this.allReplicas.length > 0) return

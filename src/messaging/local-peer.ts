@@ -23,7 +23,7 @@ export type Given =
 export class LocalPeer {
   readonly overlay: Overlay
   readonly host: WorldHost
-  readonly rules: WorldRules
+  rules: WorldRules
   readonly random: () => number
   readonly incarnation: number
   readonly peerId: string
@@ -46,7 +46,7 @@ export class LocalPeer {
     this.hasAvatar = peerRecord.hasAvatar
     this.founder = personOf(founder)
     // As far as an avatar strays from its site, so that a peer follows about as many tiles in any world.
-    this.tileMetres = Math.max(rules.aoi / 4, rules.maxSpeed * 0.15)
+    this.tileMetres = Math.max(rules.aoi / 4, (rules.first ?? rules).maxSpeed * 0.15)
   }
 
   get now(): number {

@@ -7,6 +7,10 @@ export const MAX_OBJECTS_PER_PERSON = 20_000
 export const MAX_SCENE_OBJECTS = 10_000
 /** A scene as JSON. */
 export const MAX_SCENE_BYTES = 1_048_576
+/** What revisions have taken out of a scene, and its table of driven properties, each as JSON. */
+export const MAX_RETIRED_BYTES = 262_144
+export const MAX_DRIVES_BYTES = 32_768
+export const MAX_BEHAVIOUR_VERSION = 1_000_000
 /** An object's options, or one edit, as JSON. */
 export const MAX_RECORD_BYTES = 6000
 /** The states of an object's behaviours and the properties that they have set, as JSON. */

@@ -71,6 +71,10 @@ export interface ObjectMotion {
 
 /** A component that runs only at its object's authority. It keeps all that it must remember in `self.state`. */
 export interface Behaviour<State = Record<string, Json>, Settings = Record<string, Json>> {
+  /** A whole number, to raise when the state changes its form. A peer with a lower one leaves the object alone. Default 1. */
+  version?: number
+  /** Turns the state of a lower version into this one's, once. Default: missing fields are filled in from `state`. */
+  migrate?(state: Record<string, Json>, from: number, settings: Settings): State
   /** The properties that it may set. */
   drives?: readonly string[]
   /** Whether it may move its object. */

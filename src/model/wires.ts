@@ -9,6 +9,8 @@ export interface Description {
   schema: z.ZodObject
   /** Each event, with the messages that can cause it with no delay. */
   events: Readonly<Record<string, readonly string[]>>
+  /** Its state fits any settings, so it stays when a revision changes them. */
+  keepsState?: boolean
 }
 
 export type BuiltIn = AnyBehaviour & Description

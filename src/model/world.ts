@@ -9,14 +9,22 @@ export type Behaviours = Readonly<Record<string, AnyBehaviour>>
 
 export type PhysicsEngine = typeof Rapier
 
-/** The objects that a world is founded with. It is JSON, and part of the world's definition. */
+export type Scenery = Blueprint & { name: string }
+
+/** For each type of the application's behaviours: all the properties that the founder's code has let it drive. */
+export type Drives = Readonly<Record<string, readonly string[]>>
+
+/** The objects that a world is founded with, or revised to. It is JSON, and part of the world's definition. */
 export interface Scene {
   /** Metres a second squared, downward. */
   gravity: number
   /** Default `meadow`. */
   land?: Land
   /** Parents first. Names are unique, and `parent` and `tell` give names in place of ids. */
-  objects: Array<Blueprint & { name: string }>
+  objects: Scenery[]
+  /** What revisions have taken out, likewise. It stays defined, since someone may own it, or the founder put it back. */
+  retired?: Scenery[]
+  drives?: Drives
 }
 
 export type Verdict = 'accept' | 'ignore' | 'reject'

@@ -16,7 +16,7 @@ export function createAssets(
   { call }: Calls,
   left: AbortSignal,
   runtime: Runtime,
-  site?: Pick<OpenSite, 'models' | 'readModel'>
+  site?: Pick<OpenSite, 'pathsOf' | 'readModel'>
 ): Pick<Peer, 'addAsset' | 'readAsset'> {
   /** A site's host goes before the neighbours, whose uplinks are needed for poses. Undefined if it fails. */
   async function readFromSite(
@@ -61,8 +61,9 @@ export function createAssets(
       if (onLevel !== undefined) checkFunction('onLevel', onLevel)
       if (signal !== undefined && !(signal instanceof AbortSignal)) refuse('The signal', 'an AbortSignal', signal)
       const at = options.at === undefined ? undefined : checkedVector('The position', options.at)
-      const isPublished = site && Object.hasOwn(site.models, id) && !call(({ keeping }) => keeping.storedAsset(id))
-      const published = isPublished && (await readFromSite(site.models[id], options))
+      const paths = site && (await site.pathsOf(id, left))
+      const isPublished = paths && !call(({ keeping }) => keeping.storedAsset(id))
+      const published = isPublished && (await readFromSite(paths, options))
       if (published) return published
       const { promise, resolve, reject } = Promise.withResolvers<Uint8Array>()
       let latest: Uint8Array

@@ -18,6 +18,7 @@ test('a joiner learns the world from a link, and appears a few metres from its g
   expect(joiner.world).toEqual({
     id: founder.world.id,
     founder: founder.id,
+    revision: 0,
     scene: 'empty',
     land: 'meadow',
     aoi: 40,

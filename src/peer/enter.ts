@@ -31,7 +31,8 @@ export interface Entered {
   node: Libp2pNode
   calls: Calls
   driver: Driver<Libp2pStack>
-  definition: Definition
+  /** The latest. */
+  readonly definition: Definition
   secret?: Uint8Array
   reach: Reach
   hasAvatar: boolean
@@ -83,7 +84,10 @@ export async function enterSteered(
     const network = settingsAtStart(intent, settings, store, person, reach)
     if (site?.network) network.latest.take(site.network)
     const [x, , z] = at ?? settings.invite?.near ?? [0, 0, 0]
-    const bounds = { worldId, secret, reach, settings: network.latest, goal: [x, z] as const }
+    const { definitions } = network
+    if (site) definitions.adopt(site.definition)
+    if (site) definitions.onChange(site.outdate)
+    const bounds = { worldId, secret, reach, settings: network.latest, definitions, goal: [x, z] as const }
     const prepare = (): Promise<Endpoint> =>
       platform.prepare({ ...settings, ice: network.ice }, store.kept, () => publicPeer?.invite)
     let endpoint = await prepare()
@@ -143,14 +147,39 @@ export async function enterSteered(
       codes,
       settings: network.latest
     }
-    const world = { definition, secret, contacts, isFounding: intent.kind === 'found', position: at ?? position }
-    const { peer, calls, driver, settle } = createPeer({ ...settings, keep, quota, openSite: site, ...means, ...world })
+    const world = {
+      definition: definitions.definition,
+      definitions,
+      secret,
+      contacts,
+      isFounding: intent.kind === 'found',
+      position: at ?? position
+    }
+    const { peer, calls, driver, revisions, settle } = createPeer({
+      ...settings,
+      keep,
+      quota,
+      openSite: site,
+      ...means,
+      ...world
+    })
     undo = () => peer.leave()
-    const hasAvatar = settings.avatar !== false
-    const entered = { peer, node, calls, driver, definition, secret, reach, hasAvatar, settings: network.latest }
+    const entered = {
+      peer,
+      node,
+      calls,
+      driver,
+      secret,
+      reach,
+      settings: network.latest,
+      hasAvatar: settings.avatar !== false,
+      get definition() {
+        return definitions.definition
+      }
+    }
     if (site) calls.call(({ keeping }, now) => keeping.takeRulings(now, site.rulings))
     await steering.furnish?.(entered)
-    for (const levels of scene?.assets ?? []) peer.addAsset(levels)
+    revisions.begin({ ...settings.world, scene })
     await settle(role, remainingMs, signal)
     if (site) await store.keep({ site: given.site!.href })
     signal.throwIfAborted()

@@ -5,31 +5,21 @@ import { VorldError } from '../api/errors.js'
 import type { Peer, Vector3 } from '../api/types.js'
 import { ignore } from '../async/signals.js'
 import type { Definition } from '../identity/definition.js'
-import type { Person } from '../identity/keys.js'
 import type { Introductions } from '../net/entry/introductions.js'
-import type { Reach } from '../net/node/reach.js'
-import { checkedNetwork, type LatestSettings } from '../net/settings/settings.js'
+import type { LatestSettings } from '../net/settings/settings.js'
 import { standingOf } from '../rendezvous/posts.js'
-import type { Store } from '../storage/store.js'
 import type { Contacts } from './contacts.js'
 import { checkPresent } from './driver/calls.js'
 import type { Driver } from './driver/driver.js'
 import { decodeCode, type Codes } from './entry/code.js'
 import { encodeInvite, type Invite } from './entry/invite.js'
-import { limiter } from './messages/messages.js'
-
-/** Each revision goes to every peer, and to its disk. */
-const REVISE_RATE = { burst: 5, perSecond: 1 }
 
 export interface EntranceParts {
   rendezvous: Pick<Introductions['rendezvous'], 'urls' | 'problem' | 'test' | 'serve' | 'review' | 'stop'>
   definition: Definition
   secret?: Uint8Array
-  person: Person
   settings: LatestSettings
   codes: Pick<Codes, 'create' | 'answer' | 'accept'>
-  reach: Pick<Reach, 'takeRelays'>
-  store: Pick<Store, 'keep'>
 }
 
 interface Surroundings {
@@ -42,7 +32,7 @@ interface Surroundings {
 }
 
 export interface Entrances {
-  methods: Pick<Peer, 'createCode' | 'answerCode' | 'acceptAnswer' | 'testInvite' | 'revise'>
+  methods: Pick<Peer, 'createCode' | 'answerCode' | 'acceptAnswer' | 'testInvite'>
   invite(): string
   network(): Peer['network']
   /** Links to a peer that has no address, over the connection that is open. */
@@ -52,12 +42,10 @@ export interface Entrances {
 }
 
 export function createEntrances(parts: EntranceParts, { driver, known, contact, here, left }: Surroundings): Entrances {
-  const { definition, secret, person, settings, codes, rendezvous, reach, store } = parts
+  const { definition, secret, settings, codes, rendezvous } = parts
   const { overlay, drive } = driver
-  const chargeRevision = limiter('revisions', REVISE_RATE, driver.runtime)
   const meet: Entrances['meet'] = ({ key }) => drive((_, now) => overlay.meet(now, key))
   const common = (): Omit<Invite, 'contacts'> => ({ world: definition.hash, secret, settings: settings.current })
-  const keep = (): Promise<void> => store.keep({ network: settings.current?.bytes })
   left.addEventListener('abort', () => rendezvous.stop())
 
   const methods: Entrances['methods'] = {
@@ -91,15 +79,6 @@ export function createEntrances(parts: EntranceParts, { driver, known, contact, 
       if ([contact(), ...linked].some(({ addresses }) => addresses.length > 0)) return
       if (rendezvous.urls.length > 0) return rendezvous.test()
       throw new VorldError('unreachable', 'No peer near here can be dialled, and this world names no relay.')
-    },
-
-    async revise(changes) {
-      checkPresent(left)
-      const checked = checkedNetwork('The revision', changes)
-      chargeRevision()
-      settings.revise(person, checked)
-      reach.takeRelays(checked.rendezvous ?? [], 'user')
-      await keep()
     }
   }
 
@@ -119,8 +98,6 @@ export function createEntrances(parts: EntranceParts, { driver, known, contact, 
     },
 
     open() {
-      const unwatch = settings.onChange(() => void keep().catch(ignore))
-      left.addEventListener('abort', unwatch)
       rendezvous.serve({
         standing: () => standingOf(overlay),
         connected: key => meet({ key }),

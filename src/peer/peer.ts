@@ -5,6 +5,7 @@ import type { Avatar, EnterOptions, Peer, PeerEvents, Vector3 } from '../api/typ
 import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit, refuse } from '../api/checks.js'
 import { createEntrances, type EntranceParts } from './entrances.js'
 import { VorldError } from '../api/errors.js'
+import type { Definition } from '../identity/definition.js'
 import { personOf } from '../identity/keys.js'
 import { createDriver, PULSE_MS, type Arrival, type Driver, type DriverOptions, type News } from './driver/driver.js'
 import type { NetworkStack } from './driver/stack.js'
@@ -31,6 +32,7 @@ import { watchLedger } from './events/ledger.js'
 import { watchRendezvous } from './events/rendezvous.js'
 import { Placement } from './driver/placement.js'
 import type { OpenSite } from './site/visit.js'
+import { createRevisions, type RevisionParts, type Revisions } from './revisions.js'
 import { createScenes } from './objects/scenes.js'
 import { watchStorage } from './events/storage.js'
 
@@ -41,8 +43,12 @@ const MAX_EARLY_MESSAGES = 256
 const RENAME_RATE = { burst: 5, perSecond: 1 }
 
 interface PeerParts<Stack extends NetworkStack>
-  extends DriverOptions<Stack>, EntranceParts, Pick<EnterOptions, 'name' | 'outfit' | 'props' | 'avatar'> {
-  platform: Pick<Platform, 'loadModelTools' | 'onDiscard' | 'watchHidden'>
+  extends
+    DriverOptions<Stack>,
+    EntranceParts,
+    RevisionParts,
+    Pick<EnterOptions, 'name' | 'outfit' | 'props' | 'avatar'> {
+  platform: Pick<Platform, 'loadScene' | 'loadModelTools' | 'onDiscard' | 'watchHidden'>
   /** The peer's own, by which the network finds it. */
   key: Uint8Array
   endpoint: Pick<Endpoint, 'page' | 'keep' | 'maintain'> & { addresses: ReadonlyArray<{ bytes: Uint8Array }> }
@@ -58,6 +64,7 @@ interface NewPeer<Stack extends NetworkStack> {
   peer: Peer
   calls: Calls
   driver: Driver<Stack>
+  revisions: Revisions
   /** A founder is placed at once, and a joiner only by others. */
   settle: (role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal) => Promise<void>
 }
@@ -65,7 +72,8 @@ interface NewPeer<Stack extends NetworkStack> {
 export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>): NewPeer<Stack> {
   const { runtime, verify, platform, endpoint, store, person, definition, contacts, behaviours } = parts
   const { disk, reach, secret, isFounding, keep, quota, rendezvous, settings } = parts
-  const { world, hash, scene, seed } = definition
+  const { world, hash, seed } = definition
+  const latest = (): Definition => parts.definitions.definition
   const contact = { key: parts.key, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
   const peerRecords = new PeerRecords(
     hash,
@@ -80,10 +88,9 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     verify,
     runtime.random
   )
-  const hills = hillsOf(scene.land, seed)
   const groundAt: Peer['groundAt'] = (x, z) => {
     if (typeof x !== 'number' || typeof z !== 'number') refuse('The place', 'two numbers, x and z', [x, z])
-    return hills?.(x, z) ?? 0
+    return hillsOf(latest().scene.land, seed)?.(x, z) ?? 0
   }
   const events = new Events()
   const placement = new Placement(() => overlay.isPlaced, runtime)
@@ -113,6 +120,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
   const assets = createAssets(calls, left.signal, runtime, parts.openSite)
+  const revisions = createRevisions(parts, { calls, events, addAsset: assets.addAsset, left: left.signal })
   /** Cancels the opening. */
   let opening: (() => void) | undefined
   let isOpen = false
@@ -170,7 +178,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   async function jump(target: Vector3): Promise<void> {
     checkPresent(left.signal)
     const checked = checkedVector('The position', target)
-    if (!world.teleports) throw new VorldError('forbidden', 'This world allows no teleports.')
+    if (!latest().world.teleports) throw new VorldError('forbidden', 'This world allows no teleports.')
     calls.call((_, now) => overlay.teleport(now, checked))
     await placement.wait(TELEPORT_MS, left.signal)
     await loaded(left.signal)
@@ -201,8 +209,11 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     }),
     ...createKeeping(calls, here, runtime),
     ...entrances.methods,
+    ...revisions.methods,
     id: peerRecords.own.id,
-    world,
+    get world() {
+      return latest().world
+    },
     get avatar() {
       return self()
     },
@@ -316,12 +327,13 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
       // The rendezvous merges what begins apart.
       drive((_, now) => overlay.found(now))
     })
-    await driver.stack.welcome(() => ({ definition, position: here() }))
+    await driver.stack.welcome(() => ({ definition: latest(), position: here() }))
     rendezvous.review()
     known.meet(overlay.neighbourhood())
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
     const learnt = { isExposed: reach.isExposed, contacts: known.list(), network: settings.current?.bytes }
-    await store.keep({ ...endpoint.keep, ...learnt, world: definition, secret, keep, quota })
+    revisions.open()
+    await store.keep({ ...endpoint.keep, ...learnt, world: latest(), secret, keep, quota })
     await loaded(signal)
     checkPresent(left.signal)
     if (keep) void readInTurn(peer, Object.keys(parts.openSite?.models ?? {}))
@@ -333,5 +345,5 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     })
   }
 
-  return { peer, calls, driver, settle }
+  return { peer, calls, driver, revisions, settle }
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import type { SceneSource } from '../api/options.js'
 import { BUILT_IN } from '../world/behaviours/built-in/index.js'
 import { loadScene as loadInNode } from './node/load-scene.js'
-import { BUILT_IN_SCENES } from './scenes.js'
+import { BUILT_IN_SCENES } from '../identity/definition.js'
 import { loadScene as loadInBrowser } from './web/load-scene.js'
 
 const bytesOf = (text: string): Uint8Array => new TextEncoder().encode(text)

@@ -6,10 +6,9 @@ import type { LoadTools } from '../formats/models/import.js'
 import { baseName } from '../formats/models/sources.js'
 import type { Compiled } from '../formats/scene/compiled.js'
 import { quoted } from '../formats/scene/mistakes.js'
-import { EMPTY, MAX_SCENE_NAME_BYTES, type NamedScene } from '../identity/definition.js'
+import { BUILT_IN_SCENES, EMPTY, type NamedScene } from '../identity/definition.js'
+import { MAX_SCENE_NAME_BYTES } from '../identity/revision.js'
 import type { Behaviours } from '../model/world.js'
-
-export const BUILT_IN_SCENES = ['ocean', 'snow', 'city', 'playground']
 
 /** One line is text if it begins as JSON, XML or YAML does, and does not end in a file's extension. */
 function isText(source: string): boolean {

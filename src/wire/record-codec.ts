@@ -43,10 +43,13 @@ const NAMES_ANOTHER = 128
 const json = z.custom<Json>()
 const MAX_INCARNATION = 2 ** 48
 const incarnation = z.int().min(0).max(MAX_INCARNATION)
+const version = z.int().min(1).max(limits.MAX_BEHAVIOUR_VERSION)
 const memorySchema = z
   .strictObject({
     time: z.number().min(0).max(MAX_SECONDS),
     states: z.array(json).max(limits.MAX_BEHAVIOURS),
+    roles: z.array(z.tuple([z.string(), version, z.int32()])).max(limits.MAX_BEHAVIOURS),
+    placement: z.int32(),
     props: z.record(z.string(), z.tuple([z.int32(), json])),
     served: z.array(z.tuple([incarnation, z.uint32()])).max(MAX_SERVED),
     rehoused: z.tuple([z.int32(), z.int32()]),
@@ -230,8 +233,8 @@ function readMemory(reader: Reader): Memory {
 }
 
 /** This leaves room in a record for all else that a memory can hold. */
-export function checkStateSize({ states, props }: Memory): void {
-  if (jsonBytes([states, props]).length <= limits.MAX_STATE_BYTES) return
+export function checkStateSize({ states, props, roles }: Memory): void {
+  if (jsonBytes([states, props, ...(roles ?? [])]).length <= limits.MAX_STATE_BYTES) return
   throw new Refusal('too-large', `The state takes over ${limits.MAX_STATE_BYTES} bytes as JSON.`)
 }
 

@@ -93,7 +93,21 @@ export interface Definition extends Signed {
   readonly blueprint: Blueprint
   /** What its id is the hash of. Missing in what the scene defines. */
   readonly birth?: Uint8Array
+  /** Only in what a revised scene defines. */
+  readonly revised?: Revised
 }
+
+/** How a scene's object stands to the one that the world was founded with. */
+export interface Revised {
+  /** That one, if there was one. */
+  readonly first: Blueprint | undefined
+  /** Of where the scene puts it; 0 if that is as at first. */
+  readonly placement: number
+  readonly isRetired: boolean
+}
+
+/** What a behaviour's state was made for: its type, its version, and the hash of its settings. */
+export type Role = [type: string, version: number, settings: number]
 
 export interface Edit extends Signed {
   readonly kind: 'edit'
@@ -136,6 +150,10 @@ export interface Memory {
   time?: number
   /** One for each behaviour, once they have started. */
   states?: Json[]
+  /** One for each of the states. Missing for version 1 of the behaviours that the object was first defined with. */
+  roles?: Role[]
+  /** The scene's `placement` of the object when this was written. */
+  placement?: number
   /** Each value, with the stamp of the edit that it overrides; a later edit overrides it in turn. */
   props?: Record<string, [basis: number, value: Json]>
   /** The last request handled for each recent sender. Only in a handover. */
@@ -176,7 +194,7 @@ export interface EventRecord extends Signed {
   readonly isOfBehaviour: boolean
 }
 
-export const VERBS = ['tell', 'grab', 'wake', 'pin'] as const
+export const VERBS = ['tell', 'grab', 'wake', 'pin', 'upgrade'] as const
 
 export interface Request extends Signed {
   readonly kind: 'request'

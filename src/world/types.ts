@@ -9,10 +9,17 @@ import type { Behaviours, Done, Eagerness, ObjectView, PhysicsEngine, Scene, Ver
 import type { ProofCache } from '../wire/proofs.js'
 import type { Pose } from '../wire/records.js'
 
-export interface SharedWorldOptions extends LocalPeerOptions {
+/** A world as its founder has last signed it. */
+export interface Edition extends Pick<LocalPeerOptions, 'rules'> {
   scene: Scene
   /** Of the land's hills. Default 0. */
   seed?: number
+  /** These two are for a world that has been revised: a number for this revision, and the scene that it was founded with. */
+  revision?: number
+  firstScene?: Scene
+}
+
+export interface SharedWorldOptions extends LocalPeerOptions, Edition {
   /** All that this peer can run, the built-in ones included. */
   behaviours: Behaviours
   keeping: KeepingOptions
@@ -74,6 +81,10 @@ export interface SharedWorld {
   /** An initialised engine; undefined if it could not be loaded, and then this peer declines bodies. */
   usePhysics(now: number, engine: PhysicsEngine | undefined): void
   setEagerness(now: number, eagerness: Eagerness): void
+  /** It gives the overlay its new rules too. */
+  revise(now: number, edition: Edition): void
+  /** All that this peer can run from here on. States stay, and are migrated where a version has risen. */
+  setBehaviours(now: number, behaviours: Behaviours): void
 
   /** In place of the overlay's `move`: walls stop the avatar, and while it rides only its looks change. */
   moveAvatar(now: number, motion: Motion): void

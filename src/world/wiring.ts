@@ -10,7 +10,8 @@ import { Messenger } from '../messaging/messenger.js'
 import { Neighbours } from '../messaging/neighbours.js'
 import { Clock } from '../model/clock.js'
 import { hillsOf, type Ground } from '../model/land.js'
-import type { Behaviours } from '../model/world.js'
+import type { Land } from '../model/objects.js'
+import type { Behaviours, Drives } from '../model/world.js'
 import { Proofs } from '../wire/proofs.js'
 import { Authority } from './authority/authority.js'
 import { Hands } from './authority/hands.js'
@@ -66,9 +67,13 @@ import { TileReview } from './tile-review.js'
 import type { SharedWorldOptions } from './types.js'
 
 export class Wiring extends LocalPeer {
-  readonly behaviours: Behaviours
-  readonly gravity: number
-  readonly hills: Ground | undefined
+  // A revision, or new code, changes these:
+  behaviours: Behaviours
+  gravity: number
+  land: Land | undefined
+  hills: Ground | undefined
+  handed: Drives | undefined
+
   readonly stats = { written: 0, byGossip: 0, byNeighbour: 0, byRepair: 0 }
   readonly proofs: Proofs
   readonly keepers: Keepers
@@ -168,9 +173,11 @@ export class Wiring extends LocalPeer {
 
   constructor(options: SharedWorldOptions) {
     super(options, new Clock())
-    const { behaviours, peerRecord, scene, seed = 0, keeping } = options
+    const { behaviours, peerRecord, scene, firstScene, revision = 0, seed = 0, keeping } = options
     this.behaviours = behaviours
     this.gravity = scene.gravity
+    this.land = scene.land
+    this.handed = scene.drives
     this.hills = hillsOf(scene.land, seed)
     const hasShortVotes = keeping.worldFormat === 1
     const provenance = {
@@ -184,9 +191,9 @@ export class Wiring extends LocalPeer {
     this.quota = this.keepers.quota
     this.ledger = this.keepers.ledger
     this.decrees = this.keepers.decrees
-    for (const definition of definitionsOf(scene, this.founder)) this.store.define(definition, true)
+    for (const definition of definitionsOf(scene, this.founder, firstScene)) this.store.define(definition, true)
     this.reactions.clear()
     this.surroundings.noteScenery()
-    this.keepers.load(keeping.stored)
+    this.keepers.load(keeping.stored, revision)
   }
 }

@@ -6,6 +6,7 @@ import { createDiagnosis } from './diagnosis.js'
 import { createKeeping } from './keeping.js'
 import { describe } from './objects/family.js'
 import type { LiveObject } from './objects/live-object.js'
+import { revise } from './reviser.js'
 import type { SharedWorld, SharedWorldOptions } from './types.js'
 import { Wiring } from './wiring.js'
 
@@ -70,6 +71,18 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
       if (!reach(now)) return
       surroundings.eagerness = eagerness
       surroundings.tick()
+      scheduler.hurry(true)
+    },
+    revise(now, edition) {
+      if (!reach(now)) return
+      wiring.overlay.setRules(now, edition.rules)
+      revise(wiring, edition)
+      scheduler.hurry(true)
+    },
+    setBehaviours(now, behaviours) {
+      if (!reach(now)) return
+      wiring.behaviours = behaviours
+      wiring.runner.recast()
       scheduler.hurry(true)
     },
     moveAvatar(now, motion) {

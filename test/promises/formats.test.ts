@@ -2,10 +2,13 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import type { Behaviour } from '../../src/api/types.js'
 import { decodeSettings } from '../../src/net/settings/settings.js'
 import { decodeInvite } from '../../src/peer/entry/invite.js'
 import { decodeSite } from '../../src/peer/site/format.js'
 import { decodeKept } from '../../src/storage/format.js'
+import { eventually, startPeer } from '../../src/testing/peers.js'
+import { unpacked } from './fixtures.js'
 
 const read = (name: string): string => readFileSync(join(import.meta.dirname, 'formats', name), 'utf8')
 
@@ -28,4 +31,15 @@ test('a public and a private site of format 1 hold their world, relay and ruling
     expect([definition.world.private, rulings.decrees.length, rulings.epoch?.[0]]).toEqual([Boolean(key), 2, 8])
     expect(decodeSettings(network!, definition.hash).rendezvous).toEqual(['ws://127.0.0.1:7777/'])
   }
+})
+
+// Its revision moved `npc` from x = 1, dropped `gem`, which the founder had taken, and raised the speed limit.
+test('a revised world keeps its scene, what it has retired, and a state of version 2', async () => {
+  const npc: Behaviour = { version: 2, drives: ['told'], messages: { tell: self => self.set({ told: self.state }) } }
+  const data = unpacked(join(import.meta.dirname, 'formats/revised.zip'))
+  const peer = await startPeer({ data, behaviours: { npc: { ...npc, migrate: () => ({}) } } })
+  expect([peer.world.maxSpeed, await peer.inventory()]).toMatchObject([30, [{ name: 'gem' }]])
+  await eventually(() => expect(peer.object('npc')!.props.told).toBe('before'))
+  await peer.object('npc')!.tell('tell')
+  expect([peer.object('npc')!.position, peer.object('npc')!.props.told]).toEqual([[9, 0, 0], { age: 2 }])
 })

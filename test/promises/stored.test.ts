@@ -7,7 +7,7 @@ import { decodeCheckpoint } from '../../src/formats/checkpoint/format.js'
 import { enterWorld, exportIdentity, importIdentity, type EnterOptions, type Peer } from '../../src/index.js'
 import { isExcerpt } from '../../src/wire/excerpts.js'
 import { Stage, wiringOf } from '../objects/stage.js'
-import { scratchFolder, vorld } from '../processes.js'
+import { ROOT, scratchFolder, vorld } from '../processes.js'
 import { proofsIn } from '../keepers/pages.js'
 import { STORED, unpacked } from './fixtures.js'
 
@@ -42,6 +42,26 @@ describe.each(readdirSync(STORED))('of version %s', version => {
 
   test('a data folder', async () => {
     await expectWorld(await entered({ data: unpacked(pathOf('folder.zip')) }), version)
+  })
+
+  test('a data folder, revised', async () => {
+    const data = unpacked(pathOf('folder.zip'))
+    const idsIn = (peer: Peer) => peer.look().objects.map(({ id }) => id)
+    const before = await entered({ data })
+    await expectBoat(before)
+    const [{ id }, ids] = [before.world, idsIn(before)]
+    await before.leave()
+    const garden = readFileSync(join(ROOT, 'examples/garden.yaml'), 'utf8')
+    const lamp = readFileSync(join(ROOT, 'examples/parts/lamp.yaml'))
+    const scene = {
+      'parts/lamp.yaml': lamp,
+      'garden.yaml': Buffer.from(garden.replace('\nobjects:\n', '$&  - { position: [9, 9, 9] }\n'))
+    }
+    const peer = await entered({ data, world: { scene, maxSpeed: 30 } })
+    await expectWorld(peer, version)
+    expect([peer.world.id, peer.world.maxSpeed]).toEqual([id, 30])
+    expect(idsIn(peer)).toEqual(expect.arrayContaining(ids))
+    expect(idsIn(peer)).toHaveLength(ids.length + 1)
   })
 
   // Without a reset the folder would be no voter, and the ledger would wait for the old ones.

@@ -47,5 +47,6 @@ export async function compileYaml(
     shown.set(draft, models.get(path))
   }
   const scene = buildScene(contents, drafts, shown, behaviours, mistakes)
-  return { scene, ...(models.size > 0 && { assets: [...models.values()].map(model => model!.levels) }) }
+  const unnamed = [...drafts.values()].flatMap(({ name, tree }) => (field(tree, 'name') ? [] : name))
+  return { scene, unnamed, ...(models.size > 0 && { assets: [...models.values()].map(model => model!.levels) }) }
 }

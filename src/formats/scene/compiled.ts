@@ -3,6 +3,8 @@ import type { Scene } from '../../model/world.js'
 
 export interface Compiled {
   scene: Scene
+  /** The numbers that stand in as names for the objects that were given none. */
+  unnamed?: string[]
   /** The levels of each model that it shows. */
   assets?: Uint8Array[][]
   /** A line for each thing that was left out. */

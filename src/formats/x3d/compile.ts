@@ -60,7 +60,7 @@ export async function compileX3d(
   warnOfNodes(fields.understood, [], report)
   warnOfFields(fields.understood, report)
   report.throwIfAny()
-  return { scene, assets, warnings: report.warnings }
+  return { scene, unnamed: drafts.unnamed, assets, warnings: report.warnings }
 }
 
 async function addModels(drafts: Drafts, folder: Folder, loadTools: LoadTools): Promise<Uint8Array[][]> {

@@ -71,6 +71,7 @@ class Names {
 
 export class Drafts {
   readonly all: Draft[] = []
+  readonly unnamed: string[] = []
   /** Those that wait to be joined into models, by the object that they move with. */
   readonly surfaces = new Map<Draft | undefined, Surface[]>()
   readonly viewpoints = new Names()
@@ -101,6 +102,7 @@ export class Drafts {
       sensors: []
     }
     this.all.push(draft)
+    if (name === undefined) this.unnamed.push(draft.name)
     return draft
   }
 

@@ -51,6 +51,12 @@ export class Archive {
     return item
   }
 
+  /** After a revision, which can change where an object lies and not its hash. For one that this key still fits. */
+  restate(item: Item, object: ObjectState): void {
+    const { isSaved, hash } = item
+    this.parts.items.mark(this.put(item.key, object), { isSaved: isSaved && hash === object.hash })
+  }
+
   /** For an item that was on the disk at the start. */
   review(item: Item): void {
     const { items, compaction, strays } = this.parts

@@ -7,7 +7,7 @@ import type { LiveWorld } from './needs.js'
 
 export class Assembly {
   constructor(
-    private readonly live: Pick<LiveWorld, 'sceneObject'>,
+    private readonly live: Pick<LiveWorld, 'sceneObject' | 'handed'>,
     private readonly proofsAt: (key: ObjectKey) => readonly Proof[]
   ) {}
 
@@ -38,7 +38,7 @@ export class Assembly {
       parent = key.depth > 0 ? this.objectOf({ ...key, depth: key.depth - 1, id }) : this.live.sceneObject(id)
       if (!parent?.mayHave(definition) || (key.depth === 0 && !parent.isFixture)) return undefined
     }
-    return new ObjectState(definition, parent, definition.birth === undefined)
+    return new ObjectState(definition, parent, definition.birth === undefined, this.live)
   }
 }
 

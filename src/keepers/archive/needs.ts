@@ -1,6 +1,7 @@
 // What this folder's parts may ask for. Each picks its few with `Needs`.
 import type { ObjectState } from '../../crdt/object-state.js'
 import type { Given } from '../../messaging/local-peer.js'
+import type { Drives } from '../../model/world.js'
 import type { Certificate, Proof, Title } from '../../wire/records.js'
 import type { Item, Items } from '../disk/items.js'
 import type { Parts as Below } from '../shards/needs.js'
@@ -9,6 +10,7 @@ import type { Shards } from '../shards/shards.js'
 import type { Archive } from './archive.js'
 import type { Compaction } from './compaction.js'
 import type { Intake } from './intake.js'
+import type { Refiler } from './refiler.js'
 import type { ArchiveReplica } from './replica.js'
 import type { Strays } from './strays.js'
 import type { Tombstones } from './tombstones.js'
@@ -16,6 +18,7 @@ import type { Uploader } from './uploader.js'
 
 /** All that the keepers know of the live objects. */
 export interface LiveWorld {
+  readonly handed: Drives | undefined
   sceneObject(id: string): ObjectState | undefined
   /** Where the scene puts it. */
   sceneZone(id: string): number | undefined
@@ -41,6 +44,7 @@ export interface Parts extends Below {
   readonly tombstones: Tombstones
   readonly compaction: Compaction
   readonly strays: Strays
+  readonly refiler: Refiler
 
   // Of the folders above:
   readonly blockStore: { store(key: string, proof: Proof): Item | undefined }

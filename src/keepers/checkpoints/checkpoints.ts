@@ -12,6 +12,7 @@ import * as s from '../../wire/schema.js'
 import { GATHERING_MS } from '../archive/replica.js'
 import { isObjectKey, isRecordKey, isSavedKey } from '../disk/item-keys.js'
 import { entryOf, inOrder, type Item } from '../disk/items.js'
+import { homeRegionOf } from '../disk/object-keys.js'
 import { readingIn, type Records } from '../ledger/records.js'
 import type { Fetched, Finished, Page as Listed, Query } from '../shards/reader.js'
 import type { Parts } from './needs.js'
@@ -67,7 +68,7 @@ export class Checkpoints {
     const take = (fetched: Fetched[]): void => {
       add(fetched)
       if (scope !== 'inventory') return
-      queries.push(...fetched.flatMap(familyQueryOf))
+      queries.push(...fetched.flatMap(one => familyQueryOf(this.parts, one)))
       for (const prefix of fetched.flatMap(assetPrefixesOf)) {
         if (!assets.has(prefix)) queries.push({ ...pointRange(positionOf(prefix)), prefix })
         assets.add(prefix)
@@ -127,7 +128,7 @@ export class Checkpoints {
         this.restoreRecord(key, proofs[0])
         continue
       }
-      const item = intake.merge(key, proofs, false)
+      const item = intake.merge(this.parts.refiler.keyFor(key, proofs), proofs, false)
       if (!item) continue
       items.mark(item, { isOwn: true })
       uploader.noteWritten(item)
@@ -177,10 +178,13 @@ export class Checkpoints {
   }
 }
 
-function familyQueryOf({ key, proofs }: Fetched): Query[] {
+function familyQueryOf({ live, tileMetres }: Parts, { key, proofs }: Fetched): Query[] {
   const thing = kindOf(key) === 'thing' ? valueOf('thing', readingIn(proofs.at(0), key).value) : undefined
   if (!thing?.held) return []
-  const prefix = `o/${thing.region}/${thingIn(key).object}/`
+  const { object } = thingIn(key)
+  // A revision may have moved its home since the ledger noted that.
+  const scenery = live.sceneObject(object)
+  const prefix = `o/${scenery ? homeRegionOf(tileMetres, scenery) : thing.region}/${object}/`
   return [{ ...pointRange(positionOf(prefix)), prefix }]
 }
 

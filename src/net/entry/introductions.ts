@@ -1,9 +1,11 @@
 // The ways in which a node meets strangers who have no address: the rendezvous, and codes that people pass on.
 import { VorldError } from '../../api/errors.js'
 import { startNode, type Bounds, type Libp2pNode, type Network } from '../node/node.js'
+import { revisionProtocol, settingsProtocol } from '../node/protocols.js'
 import { personFrom } from '../../identity/keys.js'
 import { RendezvousDriver } from '../rendezvous/driver.js'
-import { exchangeSettings } from '../settings/exchange.js'
+import type { LatestDefinition } from '../settings/definitions.js'
+import { spreadRevisions } from '../settings/exchange.js'
 import type { LatestSettings } from '../settings/settings.js'
 import { Signalling } from '../webrtc/signalling.js'
 
@@ -15,6 +17,7 @@ export interface Introductions {
 
 interface Surroundings extends Bounds {
   settings: LatestSettings
+  definitions: LatestDefinition
   /** Where the peer is bound. */
   goal: readonly [x: number, z: number]
 }
@@ -37,6 +40,7 @@ export async function startIntroducedNode(
   const signalling = new Signalling(node, self, world.worldId, webRtc)
   const rendezvous = new RendezvousDriver({ ...world, key: self.key, openSocket, signalling })
   node.addEventListener('stop', () => rendezvous.stop())
-  await exchangeSettings(node, world.worldId, world.settings)
+  await spreadRevisions(node, settingsProtocol(world.worldId), world.settings)
+  await spreadRevisions(node, revisionProtocol(world.worldId), world.definitions)
   return { node, signalling, rendezvous }
 }

@@ -13,6 +13,7 @@ export const linkProtocol = (worldId: string): string => `/vorld/${worldId}/link
 export const gossipProtocol = (worldId: string): string => `/vorld/${worldId}/gossip/1`
 export const rollCallProtocol = (worldId: string): string => `/vorld/${worldId}/roll-call/1`
 export const settingsProtocol = (worldId: string): string => `/vorld/${worldId}/settings/1`
+export const revisionProtocol = (worldId: string): string => `/vorld/${worldId}/revision/1`
 export const dhtProtocol = (worldId: string): string => `/vorld/${worldId}/kad/1`
 
 export const isLinkProtocol = (protocol: string): boolean => /^\/vorld\/\w+\/link\//.test(protocol)

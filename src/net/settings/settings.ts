@@ -5,11 +5,12 @@ import { equalBytes, Malformed } from '../../../overlay/index.js'
 import { checkKeys, refuse } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import type { NetworkOptions } from '../../api/types.js'
-import { ignore } from '../../async/signals.js'
 import { isSigned, KEY_BYTES, type Person } from '../../identity/keys.js'
+import { MAX_SETTINGS_BYTES } from '../../rendezvous/messages.js'
 import * as s from '../../wire/schema.js'
 import { splitSigned } from '../../wire/signed.js'
 import { iceServerOf } from '../node/ice-servers.js'
+import { Latest } from './latest.js'
 
 const FORMAT = 1
 const MAX_URLS = 8
@@ -60,49 +61,27 @@ export function decodeSettings(input: Uint8Array, world: Uint8Array): NetworkSet
 }
 
 /** The latest settings that this peer has met. */
-export class LatestSettings {
-  current: NetworkSettings | undefined
-  private founder: Uint8Array | undefined
-  private onFounder = ignore
-  private readonly founderKnown = new Promise<void>(resolve => (this.onFounder = resolve))
-  private readonly listeners = new Set<() => void>()
+export class LatestSettings extends Latest<NetworkSettings> {
+  readonly maxBytes = MAX_SETTINGS_BYTES
 
-  constructor(private readonly world: Uint8Array) {}
+  constructor(
+    private readonly world: Uint8Array,
+    wallTime?: () => number
+  ) {
+    super(wallTime)
+  }
 
   /** Until the definition is here, an invite's word for the founder has to do. Throws if it was wrong. */
   setFounder(founder: Uint8Array): void {
     if (this.founder && !equalBytes(this.founder, founder))
       throw new VorldError('bad-invite', "The invite names relays that its world's founder has not; ask for a new one.")
-    this.founder = founder
-    this.onFounder()
-  }
-
-  /** Ignores what is not the founder's, or not newer. */
-  take(bytes: Uint8Array): void {
-    const { current, founder, world } = this
-    if (!founder) return
-    if (current && equalBytes(current.bytes, bytes)) return
-    const next = s.unlessMalformed(() => decodeSettings(bytes, world))
-    if (!next || !equalBytes(next.founder, founder)) return
-    // The founder may sign one revision twice, on two devices.
-    const order = current
-      ? next.revision - current.revision || (String(next.bytes) > String(current.bytes) ? 1 : -1)
-      : 1
-    if (order < 0) return
-    this.current = next
-    for (const listener of this.listeners) listener()
-  }
-
-  async takeWhenAble(bytes: Uint8Array): Promise<void> {
-    await this.founderKnown
-    this.take(bytes)
+    this.trust(founder)
   }
 
   /** Signs the next revision, unless nothing changes. What `changes` leaves out stays. */
   revise(person: Person, changes: NetworkOptions): void {
-    const { founder, world, current = { revision: 0, rendezvous: [], iceServers: [] } } = this
-    if (!founder || !equalBytes(person.key, founder))
-      throw new VorldError('forbidden', "Only the founder names a world's relays and its STUN and TURN servers.")
+    const { world, nextRevision: revision, current = { rendezvous: [], iceServers: [] } } = this
+    this.checkFounder(person, "names a world's relays and its STUN and TURN servers")
     const { rendezvous = current.rendezvous, iceServers = current.iceServers } = changes
     if (JSON.stringify([rendezvous, iceServers]) === JSON.stringify([current.rendezvous, current.iceServers])) return
     if ([...rendezvous, ...iceServers].join().length > MAX_URL_BYTES)
@@ -110,15 +89,13 @@ export class LatestSettings {
         'too-large',
         `A world's relays and servers take at most ${MAX_URL_BYTES} characters together.`
       )
-    // By the clock, so that a founder who is back from an old backup still outranks what it has forgotten.
-    const revision = Math.max(current.revision + 1, Math.floor(Date.now() / 1000))
-    const signed = s.encode(body, { format: FORMAT, founder, revision, rendezvous, iceServers })
+    const signed = s.encode(body, { format: FORMAT, founder: person.key, revision, rendezvous, iceServers })
     this.take(concatBytes(signed, person.sign('network', world, signed)))
   }
 
-  /** Returns a function that undoes this. */
-  onChange(listener: () => void): () => void {
-    this.listeners.add(listener)
-    return () => this.listeners.delete(listener)
+  protected read(bytes: Uint8Array): NetworkSettings {
+    const settings = decodeSettings(bytes, this.world)
+    if (!equalBytes(settings.founder, this.founder!)) throw new Malformed("not the founder's settings")
+    return settings
   }
 }

@@ -9,7 +9,7 @@ import {
   type OverlayHost
 } from '../../../overlay/index.js'
 import type { EnterOptions, Stats, Vector3 } from '../../api/types.js'
-import type { Definition } from '../../identity/definition.js'
+import { editionOf, type Definition } from '../../identity/definition.js'
 import type { isSigned, Person } from '../../identity/keys.js'
 import type { OpenDisk } from '../../storage/disk.js'
 import type { Runtime } from '../../async/runtime.js'
@@ -99,8 +99,8 @@ export function createDriver<Stack extends NetworkStack>(
   events: DriverEvents
 ): Driver<Stack> {
   const { runtime, verify, proofs, disk, person, definition, position, uploadBudget, behaviours } = options
-  const { world: rules, context, founder, scene, seed } = definition
-  const worldId = rules.id
+  const { context, founder } = definition
+  const worldId = definition.world.id
   const load = new Load(runtime.now())
   const stopping = sharedController()
   let cancelWake = ignore
@@ -215,7 +215,7 @@ export function createDriver<Stack extends NetworkStack>(
     },
     offended: (offence, peerRecord) => queueMicrotask(() => events.offended(offence, peerRecord))
   }
-  const common = { rules, peerRecord: peerRecords.own, random: runtime.random }
+  const common = { ...editionOf(definition), peerRecord: peerRecords.own, random: runtime.random }
   const overlay = createOverlay({ ...common, position, uploadBudget, host, fadeMs: FADE_MS })
   const report = (news: News): void => queueMicrotask(() => events.news(news))
   const worldHost: WorldHost = {
@@ -241,7 +241,7 @@ export function createDriver<Stack extends NetworkStack>(
     stored: disk.takeStored(),
     isFounding: options.isFounding,
     worldId,
-    keepers: rules.keepers,
+    keepers: definition.world.keepers,
     worldFormat: definition.format,
     quotaBytes: options.quota,
     keepsAll: options.keep,
@@ -251,8 +251,6 @@ export function createDriver<Stack extends NetworkStack>(
     ...common,
     overlay,
     founder,
-    scene,
-    seed,
     behaviours,
     host: worldHost,
     keeping,

@@ -1,13 +1,13 @@
 // The application's own behaviours, checked before a peer relies on them.
-import { checkFunction, checkKeys, refuse, shown } from '../../api/checks.js'
+import { checkFunction, checkInteger, checkKeys, refuse, shown } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import { isMap } from '../../model/json.js'
-import { MAX_KEY_LENGTH } from '../../model/limits.js'
+import { MAX_BEHAVIOUR_VERSION, MAX_KEY_LENGTH } from '../../model/limits.js'
 import type { Behaviour } from '../../model/objects.js'
 import type { Behaviours } from '../../model/world.js'
 
-const FUNCTIONS = ['settings', 'state', 'start', 'tick'] as const
-const KEYS = ['drives', 'moves', ...FUNCTIONS, 'messages'] satisfies Array<keyof Behaviour>
+const FUNCTIONS = ['settings', 'state', 'migrate', 'start', 'tick'] as const
+const KEYS = ['version', 'drives', 'moves', ...FUNCTIONS, 'messages'] satisfies Array<keyof Behaviour>
 
 const isKey = (value: unknown): boolean =>
   typeof value === 'string' && value !== '' && value.length <= MAX_KEY_LENGTH && value !== '__proto__'
@@ -17,7 +17,8 @@ export function checkBehaviour(type: string, behaviour: unknown): asserts behavi
   const what = `The behaviour ${shown(type)}`
   checkKeys(what, behaviour, KEYS)
   const given = behaviour as Record<string, unknown>
-  const { drives = [], moves = false, messages = {} } = given
+  const { version = 1, drives = [], moves = false, messages = {} } = given
+  checkInteger(`${what}'s version`, version, 1, MAX_BEHAVIOUR_VERSION)
   if (!Array.isArray(drives) || !drives.every(isKey)) refuse(`${what}'s drives`, 'a list of property names', drives)
   if (typeof moves !== 'boolean') refuse(`${what}'s moves`, 'true or false', moves)
   if (!isMap(messages)) refuse(`${what}'s messages`, 'an object of functions', messages)

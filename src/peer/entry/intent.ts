@@ -5,9 +5,12 @@ import type { World, WorldOptions } from '../../api/types.js'
 import { VorldError } from '../../api/errors.js'
 import { personFrom, personOf, type Person } from '../../identity/keys.js'
 import type { Kept, Store } from '../../storage/store.js'
-import { checkedScene } from '../../world/index.js'
+import { withBehaviours } from '../../formats/scene/revising.js'
+import { revisedContent } from '../../net/settings/definitions.js'
+import { checkedScene, type Behaviours } from '../../world/index.js'
 import {
   createDefinition,
+  EMPTY,
   isOpenedBy,
   SECRET_BYTES,
   worldId,
@@ -16,6 +19,7 @@ import {
 } from '../../identity/definition.js'
 import type { Invite } from './invite.js'
 import type { Settings } from './options.js'
+import { changedRule, isAnotherWorld } from './world-options.js'
 
 export type Intent = { worldId: string; secret?: Uint8Array; remembered: readonly Contact[] } & (
   | { kind: 'found' | 'open'; definition: Definition }
@@ -25,16 +29,19 @@ export type Intent = { worldId: string; secret?: Uint8Array; remembered: readonl
 
 /** `scene` is the one that the `world` option names, loaded, and `published` is the definition that a site holds. */
 export function decideIntent(
-  { invite, world: wanted, published }: Settings & { published?: Definition },
+  { invite, world: wanted, published, behaviours }: Settings & { published?: Definition; behaviours: Behaviours },
   scene: NamedScene | undefined,
   store: Store,
   person: Person,
   draw: (bytes: number) => Uint8Array = randomBytes
 ): Intent {
   // A browser may have entered other worlds since this call founded one.
-  const isWanted = ({ world }: Kept): boolean =>
-    Boolean(world && wanted && scene && isAsFounded(world.world, wanted, person) && hasScene(world, scene))
-  const founded = scene && store.worldIds.map(id => store.keptOf(id)).find(isWanted)
+  const own = (scene ? store.worldIds : [])
+    .map(id => store.keptOf(id))
+    .filter(({ world }) => world && isAsFounded(world.world, wanted!, person))
+  const founded =
+    own.find(({ world }) => !revisedContent(world!, { ...wanted, scene })) ??
+    own.find(({ world }) => world!.world.scene === scene!.name)
   const stored = invite && store.folder === undefined ? store.keptOf(worldId(invite.world)) : (founded ?? store.kept)
   const { world: kept, contacts: remembered } = stored
   const reopen = (definition: Definition): Intent => ({
@@ -44,9 +51,9 @@ export function decideIntent(
     secret: stored.secret,
     remembered
   })
-  const checkVacant = (purpose: string): void => {
+  const checkVacant = (purpose: string, detail = ''): void => {
     if (!kept || store.folder === undefined) return
-    const holding = `The data folder ${store.folder} holds another world (${kept.world.id})`
+    const holding = `The data folder ${store.folder} holds another world (${kept.world.id})${detail}`
     throw new VorldError('foreign-world', `${holding}; use another folder to ${purpose}.`)
   }
 
@@ -66,14 +73,22 @@ export function decideIntent(
     }
   }
   if (kept && (!wanted || isAsFounded(kept.world, wanted, person))) {
-    if (!scene || hasScene(kept, scene)) return reopen(kept)
-    if (store.folder !== undefined) throw changedScene(store.folder, kept.world.scene, scene.name)
+    if (!scene || founded) return reopen(kept)
+    if (store.folder !== undefined && !isAnotherWorld(kept, wanted!)) return reopen(kept)
   }
-  checkVacant('found a new one')
+  const isFounder = kept?.world.founder === personOf(person.key)
+  const rule = isFounder && wanted && changedRule(kept.world, wanted)
+  checkVacant(
+    'found a new one',
+    rule ? `, whose ${rule} can never change` : isFounder ? `, of the scene ${JSON.stringify(kept.world.scene)}` : ''
+  )
   const secret = draw(SECRET_BYTES)
   // A founder with no lasting disk never comes back, and as the only voter would take the ledger with it.
   const keepers = wanted?.keepers ?? (store.isLasting ? 'named' : 'anyone')
-  return founding(createDefinition(person, { ...wanted, keepers }, scene, secret, draw), secret)
+  const named = scene ?? EMPTY
+  const whole = withBehaviours(named.scene, behaviours)
+  const first = whole.drives ? { ...named, scene: checkedScene(whole) } : named
+  return founding(createDefinition(person, { ...wanted, keepers }, first, secret, draw), secret)
 }
 
 export function founding(definition: Definition, secret: Uint8Array): Intent {
@@ -81,21 +96,7 @@ export function founding(definition: Definition, secret: Uint8Array): Intent {
   return { kind: 'found', worldId: world.id, definition, secret: world.private ? secret : undefined, remembered: [] }
 }
 
-function changedScene(folder: string, kept: string, wanted: string): VorldError {
-  const founded = kept === wanted ? 'an earlier version of the scene' : 'the scene'
-  return new VorldError(
-    'foreign-world',
-    `The data folder ${folder} holds another world, founded with ${founded} ${JSON.stringify(kept)}, and a world's ` +
-      'scene never changes; use another folder to found a new one, or name no scene to reopen it as it was.'
-  )
-}
-
-/** So that the call that founded a world also reopens it. */
+/** So that the call that founded a world also reopens it. The other options revise it. */
 function isAsFounded(world: World, wanted: WorldOptions, person: Person): boolean {
-  const rules = ['aoi', 'maxSpeed', 'teleports', 'private', 'keepers'] as const
-  return world.founder === personOf(person.key) && rules.every(rule => (wanted[rule] ?? world[rule]) === world[rule])
-}
-
-function hasScene(definition: Definition, { scene }: NamedScene): boolean {
-  return JSON.stringify(checkedScene(scene)) === JSON.stringify(definition.scene)
+  return world.founder === personOf(person.key) && changedRule(world, wanted) === undefined
 }

@@ -1,5 +1,5 @@
 // The options of `enterWorld`, checked before anything is opened.
-import { MAX_AOI, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../../overlay/index.js'
+import { MIN_UPLOAD_BUDGET } from '../../../overlay/index.js'
 import type { EnterOptions, WorldOptions } from '../../api/types.js'
 import {
   checkedVector,
@@ -10,7 +10,7 @@ import {
   checkNumber,
   checkOutfit,
   checkText,
-  isPlainObject,
+  checkSwitches,
   refuse
 } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
@@ -24,6 +24,7 @@ import { allBehaviours } from './behaviours.js'
 import { decodeCode, type Code } from './code.js'
 import { decodeInvite, type Invite } from './invite.js'
 import { kindOfToken } from './tokens.js'
+import { checkWorld } from './world-options.js'
 
 export interface Settings extends Omit<EnterOptions, 'invite' | 'site' | 'iceServers'> {
   /** The folder. */
@@ -118,26 +119,8 @@ function folderOf(site: string): URL {
   return new URL(/(\/|\.html?|\/world\.json)$/i.test(url.pathname) ? '.' : `${url.origin}${url.pathname}/`, url)
 }
 
-function checkSwitches(switches: Record<string, unknown>): void {
-  for (const [name, value] of Object.entries(switches)) {
-    if (value !== undefined && typeof value !== 'boolean') refuse(name, 'true or false', value)
-  }
-}
-
 function checkTls(tls: Record<string, unknown>): void {
   checkKeys('The tls option', tls, ['cert', 'key'])
   checkText("The certificate's file", tls.cert)
   checkText("The key's file", tls.key)
-}
-
-function checkWorld(world: WorldOptions): void {
-  checkKeys('The world option', world, ['scene', 'aoi', 'maxSpeed', 'teleports', 'private', 'keepers'])
-  checkSwitches({ teleports: world.teleports, private: world.private })
-  const { scene, aoi, maxSpeed, keepers } = world
-  if (keepers !== undefined && !['named', 'anyone'].includes(keepers)) refuse('keepers', '"named" or "anyone"', keepers)
-  if (aoi !== undefined) checkNumber('The radius of interest (aoi)', aoi, MIN_AOI, MAX_AOI)
-  if (maxSpeed !== undefined) checkNumber('The speed limit', maxSpeed, MIN_SPEED_LIMIT, MAX_SPEED_LIMIT)
-  if (typeof scene === 'string') checkText('The scene', scene)
-  else if (scene !== undefined && !isPlainObject(scene))
-    refuse('The scene', 'a name, text, a plain object or files by path', scene)
 }

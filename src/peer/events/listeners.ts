@@ -20,6 +20,7 @@ const NAMES: Name[] = [
   'cheat',
   'storage',
   'ledger',
+  'revise',
   'rendezvous'
 ]
 

@@ -150,7 +150,7 @@ test('a behaviour that throws is reported a few times, and the peer carries on',
   expect(report.mock.calls.length).toBeLessThan(10)
 })
 
-test('a scene file reaches joiners, reopens while it is unchanged, and is refused once changed', async () => {
+test('a scene file reaches joiners, reopens while it is unchanged, and revises the world once changed', async () => {
   const folder = await scratchFolder()
   const [scene, data] = [join(folder, 'yard.yaml'), join(folder, 'data')]
   const write = (x: number): Promise<void> => writeFile(scene, `objects:\n  - name: gate\n    position: [${x}, 0, 0]\n`)
@@ -164,9 +164,8 @@ test('a scene file reaches joiners, reopens while it is unchanged, and is refuse
   expect(again.world).toEqual(founder.world)
   await again.leave()
   await write(4)
-  const refused = refusal('foreign-world', /earlier version of the scene.*another folder/)
-  await expect(startPeer({ world: { scene }, data })).rejects.toEqual(refused)
-  expect((await startPeer({ data })).object('gate')?.position).toEqual([3, 0, 0])
+  const revised = await startPeer({ world: { scene }, data })
+  expect([revised.world.id, revised.object('gate')?.position]).toEqual([founder.world.id, [4, 0, 0]])
 })
 
 test('a mistake that nobody awaits is logged, and one that is awaited is not', async () => {

@@ -1,4 +1,5 @@
 // Entering by a site: its `world.json` stands in for an invite and a welcome, and its host for a neighbour with the models.
+import { equalBytes } from '../../../overlay/index.js'
 import { VorldError } from '../../api/errors.js'
 import { worldId } from '../../identity/definition.js'
 import { MAX_ASSET_BYTES } from '../../model/limits.js'
@@ -14,6 +15,10 @@ const MAX_WORLD_FILE_BYTES = 16 * 2 ** 20
 const SEAL_BYTES = 40
 
 export interface OpenSite extends Site {
+  /** Says that the world has a newer revision, whose models the host may have too. */
+  outdate: () => void
+  /** Of a model's levels, if the host has it. */
+  pathsOf(id: string, signal: AbortSignal): Promise<string[] | undefined>
   /** A level of detail, checked. Rejects with `unreachable` or `bad-site`. */
   readModel(path: string, signal: AbortSignal): Promise<Uint8Array>
 }
@@ -51,6 +56,20 @@ export async function visitSite(
   const secret = invite?.secret ?? (claimed === undefined ? undefined : store.keptOf(claimed).secret)
   const site = decodeSite(file, url.href, secret)
   const { hash } = site.definition
+  let [models, isOutdated] = [Promise.resolve(site.models), false]
+
+  async function pathsOf(id: string, stop: AbortSignal): Promise<string[] | undefined> {
+    const listed = await models
+    if (!Object.hasOwn(listed, id) && isOutdated) {
+      isOutdated = false
+      models = download(url, { maxBytes: MAX_WORLD_FILE_BYTES, signal: stop, cache: 'no-cache' })
+        .then(again => again && decodeSite(again, url.href, secret))
+        .then(again => (again && equalBytes(again.definition.hash, hash) ? again.models : listed))
+        .catch(() => listed)
+    }
+    const latest = await models
+    return Object.hasOwn(latest, id) ? latest[id] : undefined
+  }
 
   async function readModel(path: string, stop: AbortSignal): Promise<Uint8Array> {
     // A cache may hold a bad copy after the host is mended.
@@ -69,6 +88,6 @@ export async function visitSite(
       settings: site.network && decodeSettings(site.network, hash),
       contacts: []
     },
-    site: { ...site, readModel }
+    site: { ...site, readModel, pathsOf, outdate: () => void (isOutdated = true) }
   }
 }

@@ -4,9 +4,9 @@ import type { SceneSource } from '../../api/options.js'
 import { compileScene } from '../../formats/compile.js'
 import { heldFolder } from '../../formats/files/folder.js'
 import type { Compiled } from '../../formats/scene/compiled.js'
-import type { NamedScene } from '../../identity/definition.js'
+import { BUILT_IN_SCENES, type NamedScene } from '../../identity/definition.js'
 import type { Behaviours } from '../../model/world.js'
-import { BUILT_IN_SCENES, loadSceneWith, unknownScene } from '../scenes.js'
+import { loadSceneWith, unknownScene } from '../scenes.js'
 import { loadModelTools } from './load-model-tools.js'
 
 export function loadScene(source: SceneSource, behaviours: Behaviours): Promise<NamedScene> {

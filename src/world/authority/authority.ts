@@ -6,6 +6,7 @@ import { MAX_SECONDS } from '../../wire/record-codec.js'
 import type { Mode, State } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
+import { isBehind } from './roles.js'
 import { Run } from './run.js'
 
 /** A state that is older was not meant for a handover, and its object has stood still for all who saw it. */
@@ -31,11 +32,11 @@ type Parts = Needs<
 export class Authority {
   constructor(private readonly parts: Parts) {}
 
-  /** Whether this peer has the object's behaviours, and physics if it needs that. */
+  /** Whether this peer has the object's behaviours, none older than their states, and physics if it needs that. */
   canRun(object: LiveObject): boolean {
     const { behaviours, bodies } = this.parts
     const hasAll = object.blueprint.behaviours?.every(({ type }) => Object.hasOwn(behaviours, type)) ?? true
-    return hasAll && !(object.isDynamic && bodies.isUnavailable)
+    return hasAll && !isBehind(behaviours, object) && !(object.isDynamic && bodies.isUnavailable)
   }
 
   /** Takes the authority without a handover. */
@@ -101,13 +102,14 @@ export class Authority {
     else if (drive) motionSender.startDrive(object, object.anchor, now)
   }
 
-  private write(object: LiveObject, standing: Standing, epochs: 0 | 1, rehoused = object.state?.memory.rehoused): void {
+  private write(object: LiveObject, standing: Standing, epochs: 0 | 1, rehoused = object.rehoused): void {
     const { batcher, now, runs } = this.parts
     const { id, state } = object
     const run = runs.get(object)
     const [epoch, sequence] = [nextCount(state?.epoch, epochs), nextCount(state?.sequence)]
     if (object.removal) return
-    const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(object)), rehoused }
+    const placement = object.definition.revised?.placement || undefined
+    const memory = { ...(run?.memoryAt(now, epochs > 0) ?? this.inherited(object)), rehoused, placement }
     const isAsleep = run?.isAsleep ?? (object.isAsleep && standing.mode === 'free')
     const place = this.placeFor(object, standing.mode)
     const fields = { epoch, sequence, isExpired: false, isAsleep, place, memory, ...standing }

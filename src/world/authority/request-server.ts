@@ -5,6 +5,7 @@ import type { Request, SignedBatch } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 import type { RequestAnswer } from './request-queue.js'
+import { versionSum } from './roles.js'
 
 /** Two peers may each think that the other is the authority, for a moment. */
 const MAX_HOPS = 3
@@ -25,6 +26,7 @@ type Parts = Needs<
   | 'neighbours'
   | 'messenger'
   | 'runs'
+  | 'behaviours'
   | 'authority'
   | 'stewards'
   | 'requestQueue'
@@ -84,11 +86,11 @@ export class RequestServer {
   }
 
   private serve({ object, requests, asker }: Call): void {
-    const { now, authority, runner, waker, requestQueue, incarnation, runs, messenger } = this.parts
+    const { now, authority, runner, waker, requestQueue, incarnation, runs, messenger, behaviours } = this.parts
     const run = runs.get(object)!
     const answers: RequestAnswer[] = []
     for (const request of requests) {
-      const { verb, serial, person } = request
+      const { verb, serial, person, data } = request
       if (verb === 'tell' && !authority.canRun(object)) break
       const isNew = run.isNew(now, asker.incarnation, serial)
       if (verb === 'grab' || verb === 'pin') {
@@ -103,6 +105,12 @@ export class RequestServer {
         }
         answers.push({ serial, outcome })
         continue
+      }
+      const isNewer = verb === 'upgrade' && typeof data === 'number' && data > versionSum(behaviours, object)
+      if (isNew && run.mode === 'stewarded' && isNewer) {
+        answers.push({ serial, outcome: 'done' })
+        authority.handOver([object], asker)
+        break
       }
       if (isNew && verb === 'tell') runner.tell(object, request)
       if (isNew && verb === 'wake') waker.wake(object)

@@ -14,6 +14,7 @@ export class Run {
   epoch: number
   isAsleep: boolean
   states: Json[] | undefined
+  roles: Memory['roles']
   props: NonNullable<Memory['props']>
   declined: readonly number[]
   /** The behaviours' last state that was fit to be written, as JSON. */
@@ -32,12 +33,13 @@ export class Run {
 
   /** Its clock has gone on for `elapsedMs` since the state was written. */
   constructor(state: State, now: number, elapsedMs: number) {
-    const { time = 0, states, props, served = [], declined = [] } = state.memory
+    const { time = 0, states, roles, props, served = [], declined = [] } = state.memory
     this.since = now
     this.mode = state.mode
     this.epoch = state.epoch
     this.isAsleep = state.isAsleep
     this.states = structuredClone(states)
+    this.roles = roles
     this.props = { ...props }
     this.declined = declined
     this.written = this.json
@@ -46,7 +48,7 @@ export class Run {
   }
 
   get json(): string {
-    return JSON.stringify([this.states ?? null, this.props])
+    return JSON.stringify([this.states ?? null, this.props, this.roles])
   }
 
   isSettling(now: number): boolean {
@@ -59,13 +61,13 @@ export class Run {
 
   /** Takes the behaviours' present state as the one to be written, or throws why it cannot be. */
   accept(): void {
-    const memory = { states: this.states, props: this.props }
+    const memory = { states: this.states, roles: this.roles, props: this.props }
     checkStateSize(checkedJson('The state', memory) as Memory)
     this.written = this.json
   }
 
   rollBack(): void {
-    ;({ states: this.states, props: this.props = {} } = this.accepted())
+    ;({ states: this.states, roles: this.roles, props: this.props = {} } = this.accepted())
   }
 
   decline(incarnation: number): void {
@@ -82,10 +84,11 @@ export class Run {
 
   memoryAt(now: number, isHandover: boolean): Memory {
     const served = [...this.served].filter(([, { at }]) => isHandover && now - at < SERVED_MS).slice(-MAX_SERVED)
-    const { states, props } = this.accepted()
+    const { states, roles, props } = this.accepted()
     return {
       time: states && Math.min(MAX_SECONDS, this.timeAt(now)),
       states,
+      roles,
       props,
       served: served.length > 0 ? served.map(([incarnation, { serial }]) => [incarnation, serial]) : undefined,
       declined: this.declined.length > 0 ? [...this.declined] : undefined
@@ -93,7 +96,11 @@ export class Run {
   }
 
   private accepted(): Memory {
-    const [states, props] = JSON.parse(this.written) as [Json[] | null, Run['props']]
-    return { states: states ?? undefined, props: Object.keys(props).length > 0 ? props : undefined }
+    const [states, props, roles] = JSON.parse(this.written) as [Json[] | null, Run['props'], Run['roles'] | null]
+    return {
+      states: states ?? undefined,
+      roles: roles ?? undefined,
+      props: Object.keys(props).length > 0 ? props : undefined
+    }
   }
 }

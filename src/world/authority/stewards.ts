@@ -10,6 +10,7 @@ import { FAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
+import { isAhead, versionSum } from './roles.js'
 
 /** By willingness: the radii that are added to a peer's distance. */
 const HANDICAPS = [0, 16, -3]
@@ -37,7 +38,16 @@ const MIN_SETTLE_MS = 250
 const MAX_SETTLE_MS = 1200
 
 type Parts = Needs<
-  'neighbours' | 'runs' | 'authority' | 'waker' | 'interest' | 'surroundings' | 'stateTransfer' | 'failureDetector'
+  | 'neighbours'
+  | 'runs'
+  | 'authority'
+  | 'waker'
+  | 'interest'
+  | 'surroundings'
+  | 'stateTransfer'
+  | 'failureDetector'
+  | 'behaviours'
+  | 'requestQueue'
 >
 
 type Candidate = { peer: Neighbour; score: number }
@@ -45,6 +55,7 @@ type Candidate = { peer: Neighbour; score: number }
 export class Stewards {
   /** Since when each has needed an authority, and had none that answers, under this state. */
   private readonly orphans = new WeakMap<LiveObject, { state: State | undefined; since: number }>()
+  private readonly upgradeAskedAt = new WeakMap<LiveObject, number>()
 
   constructor(private readonly parts: Parts) {}
 
@@ -90,6 +101,7 @@ export class Stewards {
     const isFollowed = interest.follows(tile)
     const needsRunning = object.isLively && isFollowed
     if (state?.mode === 'stewarded' && !runs.get(object) && this.remind(object, state.authority)) return
+    if (needsRunning && state?.mode === 'stewarded' && !runs.has(object)) this.offerUpgrade(object)
     const isServed =
       runs.has(object) ||
       state?.mode === 'pinned' ||
@@ -111,6 +123,15 @@ export class Stewards {
       this.claim(object)
       if (object.isDynamic) waker.wakeAround(object)
     }
+  }
+
+  /** A peer with newer code asks for the object, or one that was left open would run the old code for everyone. */
+  private offerUpgrade(object: LiveObject): void {
+    const { now, behaviours, authority, requestQueue } = this.parts
+    if (!authority.canRun(object) || !isAhead(behaviours, object) || requestQueue.isAsking(object)) return
+    if (now - (this.upgradeAskedAt.get(object) ?? -Infinity) < RIVAL_MS) return
+    this.upgradeAskedAt.set(object, now)
+    requestQueue.ask(object, { verb: 'upgrade', data: versionSum(behaviours, object) })
   }
 
   private orphanedMs(object: LiveObject): number {
@@ -135,11 +156,12 @@ export class Stewards {
 
   /** For an object that this peer runs. Awake bodies are reviewed in clusters instead. */
   reviewRun(object: LiveObject): void {
-    const { now, authority, runs } = this.parts
+    const { now, authority, runs, behaviours } = this.parts
     const run = runs.get(object)!
     if (run.mode !== 'stewarded' || run.isSettling(now)) return
     if (!object.isLively) return authority.free(object)
-    this.reconsider([object])
+    const isMigrating = now - run.since < RIVAL_MS && authority.canRun(object) && isAhead(behaviours, object)
+    if (!isMigrating) this.reconsider([object])
   }
 
   /** Passes the objects on together, if another is clearly better placed or this peer cannot go on. */
@@ -150,6 +172,8 @@ export class Stewards {
     const isAble = objects.every(object => authority.canRun(object))
     if (!isAble) for (const object of objects) runs.get(object)!.decline(incarnation)
     else if (now - run.since > DECLINED_MS) run.declined = []
+    // It may have been given newer code since it declined.
+    else run.declined = run.declined.filter(other => other !== incarnation)
     const candidates = this.candidates(first, position).filter(({ peer }) => !run.declined.includes(peer.incarnation))
     const own = candidates.find(({ peer }) => peer === neighbours.self)
     if (own && run.declined.length >= ENOUGH_DECLINES) return

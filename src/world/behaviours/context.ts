@@ -74,14 +74,18 @@ export function createContext(
       const { props = {} } = frozen(checkedChanges({ props: given }))
       checkTypes(object.blueprint, props)
       for (const [name, value] of Object.entries(props)) {
-        if (!behaviour.drives?.includes(name) || !object.blueprint.drives?.includes(name)) {
+        if (!behaviour.drives?.includes(name)) {
           throw forbidden(`The behaviour does not list ${JSON.stringify(name)} under drives.`)
+        }
+        if (!object.isDriven(name)) {
+          throw forbidden(`${JSON.stringify(name)} is new under drives, and counts once the founder has run this code.`)
         }
         run.props[name] = [object.stampOf(`.${name}`), value]
       }
     },
     move(motion) {
-      if (!behaviour.moves || !object.blueprint.moves) throw forbidden('The behaviour does not have moves: true.')
+      if (!behaviour.moves) throw forbidden('The behaviour does not have moves: true.')
+      if (!object.blueprint.moves) throw forbidden('The object was made before its behaviour had moves: true.')
       if (!parts.hands.has(object)) drives.get(object)?.move(parts.now, checkedObjectMotion(motion))
     },
     emit(name, data, by = turn().by) {

@@ -3,7 +3,7 @@ import { ObjectState } from '../../crdt/object-state.js'
 import type { Tile } from './tile.js'
 
 export class LiveObject extends ObjectState {
-  declare readonly parent: LiveObject | undefined
+  declare parent: LiveObject | undefined
   /** When the state was written, by this peer's clock. */
   stateAt = 0
   /** A decree, or a home in which it stands, hides it. */

@@ -2,6 +2,7 @@
 import type { Frame } from '../../crdt/frames.js'
 import type { Given } from '../../messaging/local-peer.js'
 import type { Network } from '../../messaging/needs.js'
+import type { Drives } from '../../model/world.js'
 import type { Pose, Title, Update } from '../../wire/records.js'
 import type { Containers } from './containers.js'
 import type { Interest } from './interest.js'
@@ -26,6 +27,7 @@ export interface Listener {
 }
 
 export interface Parts extends Network {
+  readonly handed: Drives | undefined
   readonly store: Store
   readonly interest: Interest
   readonly containers: Containers

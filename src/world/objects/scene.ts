@@ -1,13 +1,21 @@
 // The objects that every peer derives from the world's definition.
+import { hashOfText } from '../../crdt/edits.js'
 import { restingFrame } from '../../crdt/frames.js'
 import { checkedBlueprint, type Blueprint } from '../../model/blueprint.js'
 import { isMap, jsonBytes } from '../../model/json.js'
 import { LANDS } from '../../model/land.js'
-import { MAX_DEPTH, MAX_SCENE_BYTES, MAX_SCENE_OBJECTS } from '../../model/limits.js'
+import {
+  MAX_DEPTH,
+  MAX_DRIVES_BYTES,
+  MAX_RETIRED_BYTES,
+  MAX_SCENE_BYTES,
+  MAX_SCENE_OBJECTS
+} from '../../model/limits.js'
+import type { Json } from '../../model/objects.js'
 import { Refusal } from '../../model/refusal.js'
-import type { Scene } from '../../model/world.js'
+import type { Drives, Scene, Scenery } from '../../model/world.js'
 import { sceneObjectId, zoneOf } from '../../wire/ids.js'
-import type { Definition } from '../../wire/records.js'
+import type { Definition, Revised } from '../../wire/records.js'
 import { innermost } from './containers.js'
 import { LiveObject } from './live-object.js'
 
@@ -26,7 +34,7 @@ export function checkedScene(value: unknown): Scene {
   if (land !== value.land) refuse(`has another land than ${LANDS.join(', ')}`)
   if (value.objects.length > MAX_SCENE_OBJECTS) refuse(`has over ${MAX_SCENE_OBJECTS} objects`)
   const depths = new Map<string, number>()
-  const objects = value.objects.map(given => {
+  const checked = (given: unknown): Scenery => {
     const blueprint = checkedBlueprint(given)
     const { name = refuse('has an object without a name'), parent } = blueprint
     if (depths.has(name)) refuse(`has two objects named ${JSON.stringify(name)}`)
@@ -36,35 +44,55 @@ export function checkedScene(value: unknown): Scene {
     if (blueprint.lasting === false) refuse('has an object that does not last')
     depths.set(name, depth)
     return { ...blueprint, name }
-  })
+  }
+  const objects = value.objects.map(checked)
+  const { retired = [], drives } = value
+  if (!Array.isArray(retired) || jsonBytes(retired).length > MAX_RETIRED_BYTES) return refuse('has retired too much')
+  if (drives !== undefined && !isDrives(drives))
+    return refuse(`lists the properties that behaviours drive wrongly, or in over ${MAX_DRIVES_BYTES} bytes`)
   if (jsonBytes({ gravity, objects }).length > MAX_SCENE_BYTES) refuse(`takes over ${MAX_SCENE_BYTES} bytes as JSON`)
-  return { gravity, ...(land && { land }), objects }
+  const rest = { ...(retired.length > 0 && { retired: retired.map(checked) }), ...(drives && { drives }) }
+  return { gravity, ...(land && { land }), objects, ...rest }
+}
+
+function isDrives(value: unknown): value is Drives {
+  const isNames = (names: unknown): boolean => Array.isArray(names) && names.every(name => typeof name === 'string')
+  return isMap(value) && Object.values(value).every(isNames) && jsonBytes(value as Json).length <= MAX_DRIVES_BYTES
 }
 
 /** The peers of one process share them. */
-const derived = new WeakMap<Scene, { founder: string; definitions: Definition[] }>()
+const derived = new WeakMap<Scene, { founder: string; first?: Scene; definitions: Definition[] }>()
 
-export function definitionsOf(scene: Scene, founder: string): Definition[] {
+/** Parents first. `first` is the scene that the world was founded with, if this is a revision. */
+export function definitionsOf(scene: Scene, founder: string, first?: Scene): Definition[] {
   const known = derived.get(scene)
-  if (known?.founder === founder) return known.definitions
+  if (known?.founder === founder && known.first === first) return known.definitions
   const common = { kind: 'definition', person: founder, incarnation: 0, serial: 0, zone: 0 } as const
   const objects = new Map<string, LiveObject>()
-  for (const given of scene.objects) {
+  const firsts = new Map(first?.objects.map(one => [one.name, one]))
+  for (const [index, given] of [...scene.objects, ...(scene.retired ?? [])].entries()) {
     const [id, blueprint] = [sceneObjectId(given.name), withIds(given)]
-    const definition: Definition = { ...common, id, blueprint }
+    const revised = first && revisedFrom(firsts.get(given.name), given, index >= scene.objects.length)
+    const definition: Definition = { ...common, id, blueprint, ...(revised && { revised }) }
     const object = new LiveObject(definition, objects.get(blueprint.parent ?? ''), true)
     object.parent?.children.push(object)
     objects.set(id, object)
   }
   const rooms = [...objects.values()]
-    .filter(({ blueprint }) => blueprint.container)
+    .filter(({ blueprint, isDead }) => blueprint.container && !isDead)
     .map(object => ({ object, frame: restingFrame(object) }))
   const definitions = [...objects.values()].map(object => {
     const room = innermost(rooms, object.anchor.position, object)
     return room ? { ...object.definition, zone: zoneOf(room.id) } : object.definition
   })
-  derived.set(scene, { founder, definitions })
+  derived.set(scene, { founder, first, definitions })
   return definitions
+}
+
+function revisedFrom(first: Scenery | undefined, scenery: Scenery, isRetired: boolean): Revised {
+  const placeOf = ({ parent, position, rotation }: Scenery): string => JSON.stringify([parent, position, rotation])
+  const isAsAtFirst = first !== undefined && placeOf(first) === placeOf(scenery)
+  return { first, placement: isAsAtFirst ? 0 : hashOfText(placeOf(scenery)) || 1, isRetired }
 }
 
 function withIds(given: Blueprint): Blueprint {

@@ -31,7 +31,7 @@ export class Store {
   private readonly countsByCreator = new Map<string, number>()
   private readonly byShortId = new Map<number, LiveObject[]>()
 
-  constructor(private readonly parts: Needs<'containers' | 'listener'>) {}
+  constructor(private readonly parts: Needs<'containers' | 'listener' | 'handed'>) {}
 
   /** One person's flood leaves room for everyone else's objects. */
   hasRoomFor(creator: string): boolean {
@@ -89,7 +89,7 @@ export class Store {
     if (!isOfScene && !this.hasRoomFor(person)) return undefined
     if (isOfScene) this.sceneSize++
     else this.tallyCreator(person, 1)
-    const object = new LiveObject(definition, parent, isOfScene)
+    const object = new LiveObject(definition, parent, isOfScene, this.parts)
     this.objects.set(id, object)
     parent?.children.push(object)
     if (blueprint.container) this.containers.add(object)
@@ -190,17 +190,43 @@ export class Store {
       this.parts.listener.reset(object)
       object.parkedAt = undefined
       this.refile(object)
-    } else if (object.children.length === 0) {
-      this.unfile(object)
-      this.objects.delete(object.id)
-      if (!this.vanished.delete(object)) this.tallyCreator(object.definition.person, -1)
-      this.containers.delete(object)
-      object.parent?.children.splice(object.parent.children.indexOf(object), 1)
-      const namesakes = this.byShortId.get(shortIdOf(object.id))!.filter(other => other !== object)
-      if (namesakes.length > 0) this.byShortId.set(shortIdOf(object.id), namesakes)
-      else this.byShortId.delete(shortIdOf(object.id))
-    }
+    } else if (object.children.length === 0) this.delete(object)
     this.countFiling(object)
+  }
+
+  /** For a revision, parents first. The object keeps those of its records that its new definition allows. */
+  redefine(object: LiveObject, definition: Definition): void {
+    const [{ blueprint }, { tile, isDead: wasDead }] = [definition, object]
+    const parent = this.objects.get(blueprint.parent ?? '')
+    this.unfile(object)
+    if (parent !== object.parent) {
+      object.parent?.children.splice(object.parent.children.indexOf(object), 1)
+      parent?.children.push(object)
+    }
+    object.redefine(definition, parent)
+    const titles = object.ownership.all
+    object.retract(1)
+    for (const title of titles) if (!object.objection(title)) object.ownership.take(title)
+    object.purge()
+    if (blueprint.container) this.containers.add(object)
+    else this.containers.delete(object)
+    object.home = this.tileAt(this.tileIdFor(new LiveObject(definition, parent, object.isOfScene)))
+    object.tile = this.tileAt(this.tileIdFor(object))
+    this.file(object)
+    if (wasDead && !object.isDead) this.revive(object)
+    if (object.tile !== tile) this.parts.listener.vacated(tile)
+    this.parts.containers.outdate()
+    this.countFiling(object)
+    this.parts.listener.touched(object)
+  }
+
+  /** For a revision: it goes with all its parts. Whatever still refers to one must take it for gone. */
+  undefine(object: LiveObject): void {
+    for (const part of Array.from(object.children)) this.undefine(part)
+    this.delete(Object.assign(object, { isBarred: true }))
+    this.parts.containers.outdate()
+    this.countFiling(object)
+    this.parts.listener.touched(object)
   }
 
   /** Forgets a tile that holds nothing. */
@@ -208,6 +234,19 @@ export class Store {
     if (tile.count > 0 || tile.parked.size > 0) return
     this.stocked.delete(tile)
     if (tile.objects.size === 0) this.tiles.delete(tile.key)
+  }
+
+  private delete(object: LiveObject): void {
+    this.unfile(object)
+    this.objects.delete(object.id)
+    const hadVanished = this.vanished.delete(object)
+    if (object.isOfScene) this.sceneSize--
+    else if (!hadVanished) this.tallyCreator(object.definition.person, -1)
+    this.containers.delete(object)
+    object.parent?.children.splice(object.parent.children.indexOf(object), 1)
+    const namesakes = this.byShortId.get(shortIdOf(object.id))!.filter(other => other !== object)
+    if (namesakes.length > 0) this.byShortId.set(shortIdOf(object.id), namesakes)
+    else this.byShortId.delete(shortIdOf(object.id))
   }
 
   private defineFrom(id: string, proofs: readonly Proof[]): LiveObject | undefined {

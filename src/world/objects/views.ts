@@ -51,10 +51,16 @@ export class Views {
     const known = store.objects.get(isId(idOrName) ? idOrName : sceneObjectId(idOrName))
     // What was handed on, and is not there when this peer comes back, has since gone elsewhere.
     const hasGone = known?.isParked && !known.isOfScene && interest.follows(known.tile)
-    if (known) return known.isDead || hasGone ? undefined : known
+    const isReleased = known?.definition.revised?.isRetired && known.isDead
+    if (known && !isReleased) return known.isDead || hasGone ? undefined : known
     const here = this.here()
     const namesakes = surroundings.objects.filter(({ blueprint }) => blueprint.name === idOrName)
     return namesakes.sort((a, b) => this.metresTo(a, here) - this.metresTo(b, here)).at(0)
+  }
+
+  /** After its definition has changed, which its hash does not show. */
+  forget(object: LiveObject): void {
+    this.shown.delete(object)
   }
 
   of(object: LiveObject): ObjectView {

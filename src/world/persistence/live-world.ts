@@ -3,7 +3,7 @@ import type { LiveWorld } from '../../keepers/archive/needs.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
-type Parts = Needs<'store' | 'listener' | 'restorer' | 'publisher' | 'disputes'>
+type Parts = Needs<'handed' | 'store' | 'listener' | 'restorer' | 'publisher' | 'disputes'>
 
 export function liveWorld(parts: Parts): LiveWorld {
   const sceneObject = (id: string): LiveObject | undefined => {
@@ -11,6 +11,9 @@ export function liveWorld(parts: Parts): LiveWorld {
     return object?.isOfScene ? object : undefined
   }
   return {
+    get handed() {
+      return parts.handed
+    },
     sceneObject,
     sceneZone: id => sceneObject(id)?.home.zone,
     learn: (id, proof) => void parts.store.absorb(id, [proof], () => parts.now),

@@ -92,6 +92,14 @@ export class Bodies {
     }
   }
 
+  /** After a revision has changed it. The next tick makes its body anew. */
+  forget(object: LiveObject): void {
+    const body = this.bodies.get(object)
+    if (body) this.space!.remove(body)
+    this.bodies.delete(object)
+    this.own.delete(object)
+  }
+
   close(): void {
     this.space?.free()
     this.space = this.slopes = undefined

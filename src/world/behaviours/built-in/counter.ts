@@ -21,6 +21,7 @@ function change(self: Context<{ count: number }, typeof schema>, wanted: number)
 
 export const counter = define(schema, {
   drives: ['count'],
+  keepsState: true,
   events: { changed: ['add', 'reset'], reached: ['add'] },
   state: ({ from }) => ({ count: from }),
   start: self => self.set({ count: self.state.count }),

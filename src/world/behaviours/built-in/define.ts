@@ -18,7 +18,7 @@ export type Context<State = unknown, Schema = z.ZodObject> = BehaviourContext<St
 /** `events` names each event with the messages that cause it at once, so that a loop of wires can be refused. */
 export function define<Schema extends z.ZodObject, State>(
   schema: Schema,
-  behaviour: Behaviour<State, z.output<Schema>> & Pick<Description, 'events'>
+  behaviour: Behaviour<State, z.output<Schema>> & Omit<Description, 'schema'>
 ): BuiltIn {
   const settings = (given: unknown): unknown => {
     const result = schema.safeParse(given)

@@ -62,6 +62,7 @@ function head(self: Self, isOpen: boolean): void {
 
 export const interpolator = define(schema, {
   drives: ['open'],
+  keepsState: true,
   moves: true,
   events: { opened: [], closed: [] },
   state: ({ open }): State => ({ isOpen: open, from: Number(open), since: 0, isMoving: false }),

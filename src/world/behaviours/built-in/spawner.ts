@@ -41,6 +41,7 @@ function spawn(self: Context<State, typeof schema>): void {
 
 export const spawner = define(schema, {
   events: { spawned: ['click', 'spawn'] },
+  keepsState: true,
   state: (): State => ({ ids: [], made: 0, readyAt: 0 }),
   messages: { click: spawn, spawn }
 })

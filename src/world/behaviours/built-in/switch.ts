@@ -20,6 +20,7 @@ function toggle(self: Self): void {
 
 export const onOffSwitch = define(z.strictObject({ on: z.boolean().default(false) }), {
   drives: ['on', 'glow'],
+  keepsState: true,
   events: { 'turned-on': ['click', 'toggle', 'turn-on'], 'turned-off': ['click', 'toggle', 'turn-off'] },
   state: ({ on }) => ({ isOn: on }),
   start: show,

@@ -26,6 +26,7 @@ function idsInBox(self: Context, margin: number): string[] {
 
 export const trigger = define(schema, {
   events: { entered: [], left: [], 'first-in': [], 'last-out': [] },
+  keepsState: true,
   state: (): { inside: string[] } => ({ inside: [] }),
   tick(self) {
     const idsWithin = (margin: number): string[] =>

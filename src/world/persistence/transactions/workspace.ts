@@ -97,7 +97,7 @@ export class Workspace {
       this.unfound.set(sought, object ? homeRegionOf(tileMetres, object) : region || undefined)
       throw UNREAD
     }
-    if (!object || object.removal || this.parts.keepers.decrees.bars(object) || object.parent?.isDead)
+    if (!object || object.removal || this.parts.keepers.decrees.bars(object) || object.isOrphaned)
       throw new Refusal(
         'unknown-object',
         `The object ${shown(reference)} is unknown here: it is too far away, or was removed.`
