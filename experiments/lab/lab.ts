@@ -1,11 +1,12 @@
 // The network lab: `npm run lab -- [CASE...]`. It runs in namespaces of its own, which end with it and all in them.
 import { spawnSync } from 'node:child_process'
 import { provideChromium } from '../../scripts/chromium.js'
+import { findFirefox, provideFirefox } from '../../scripts/firefox.js'
 import { findOnPath } from '../../scripts/programs.js'
 import { fail, npm } from '../../scripts/run.js'
 import { provideMiniupnpd } from './miniupnpd.js'
 
-const USUAL = ['nat', 'doctor', 'devices', 'upnp', 'browsers', 'neighbours', 'hidden', 'cost']
+const USUAL = ['nat', 'doctor', 'devices', 'upnp', 'browsers', 'neighbours', 'hidden', 'serverless', 'cost']
 const CASES = [...USUAL, 'soak', 'colyseus']
 const PACKAGES = { ip: 'iproute2', nft: 'nftables' }
 /** For slow lines and ICE servers, which these cases do without. */
@@ -37,6 +38,10 @@ if (lacking.length > 0) {
   fail(`the lab needs more programs. On Debian, run as root: ${masking}apt-get install ${lacking.join(' ')}`)
 }
 provideChromium()
+if (wanted.includes('serverless')) {
+  provideFirefox()
+  if (!findFirefox()) fail('the case serverless needs Firefox: install it on PATH, or set VORLD_FIREFOX to its program')
+}
 if (wanted.includes('upnp')) provideMiniupnpd()
 const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user']
 const namespaces = ['--net', '--pid', '--fork', '--kill-child', '--mount-proc', ...asRoot]

@@ -17,22 +17,28 @@ export type Tab = { page: Page; id: string; call: Call }
 /** Without WebGL, since drawing in software would take the cores that the network's delays need. */
 export const LAB_FLAGS = [...FLAGS, '--disable-3d-apis', '--disable-gpu', '--disable-software-rasterizer']
 const SMALL = { viewport: { width: 320, height: 240 }, permissions: ['microphone'] }
-let browsers = 0
+let scripts = 0
 
-export function startBrowser(
-  { prefix }: { prefix: string[] } = { prefix: [] },
-  flags: string[] = []
-): Promise<Browser> {
-  const script = join(FOLDER, `chromium${browsers++}`)
-  writeFileSync(script, `#!/bin/sh\nexec ${prefix.join(' ')} '${findChromium()}' "$@"\n`, { mode: 0o755 })
-  return launchBrowser(script, [...LAB_FLAGS, ...flags])
+/** A script that runs `program` on that host. */
+export function programOn({ prefix }: { prefix: string[] }, program: string): string {
+  const script = join(FOLDER, `program${scripts++}`)
+  writeFileSync(script, `#!/bin/sh\nexec ${prefix.join(' ')} '${program}' "$@"\n`, { mode: 0o755 })
+  return script
 }
 
-/** Serves the built page on HTTPS, to a browser that has `TRUST_TEST_KEY`. Returns its URL. */
-export async function startStaticHost({ prefix, ip }: { prefix: string[]; ip: string }): Promise<string> {
-  const serving = `const { clientFolder, servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
+export function startBrowser(host: { prefix: string[] } = { prefix: [] }, flags: string[] = []): Promise<Browser> {
+  return launchBrowser(programOn(host, findChromium()), [...LAB_FLAGS, ...flags])
+}
+
+/** Serves a folder, by default the built page, on HTTPS to a browser that has `TRUST_TEST_KEY`. Returns its URL. */
+export async function startStaticHost(
+  { prefix, ip }: { prefix: string[]; ip: string },
+  folder = join(ROOT, 'dist/client'),
+  certificate?: object
+): Promise<string> {
+  const serving = `const { servePage } = await import(${JSON.stringify(join(ROOT, 'dist/src/platform/node/page.js'))})
     const { createServer } = await import('node:https')
-    createServer(${JSON.stringify(await trustedCertificate(ip))}, servePage(clientFolder(), () => undefined)).listen(443, console.log)`
+    createServer(${JSON.stringify(certificate ?? (await trustedCertificate(ip)))}, servePage(${JSON.stringify(folder)}, () => undefined)).listen(443, console.log)`
   const [command, ...args] = [...prefix, process.execPath, '--input-type=module', '-e', serving]
   await once(spawn(command, args, { stdio: ['ignore', 'pipe', 'inherit'] }).stdout, 'data')
   return `https://${ip}/`
