@@ -29,13 +29,22 @@ function partitionsOf(sim: Simulation): number {
 }
 
 describe.each(SEEDS)('seed %i', seed => {
-  test.each([8, 300, 3000])('twenty who start at once, within %i m, are one world in 15 s', side => {
-    const sim = pagesOnly(seed)
-    arrive(sim, 20, side, 0)
-    sim.runFor(15_000)
-    expect(partitionsOf(sim)).toBe(1)
-    expect(checkSettled(sim).filter(violation => !violation.includes('Delaunay'))).toEqual([])
-  })
+  test.for([8, 300, 3000])(
+    'twenty who start at once, within %i m, are one world in 15 s',
+    async (side, { annotate }) => {
+      const sim = pagesOnly(seed)
+      arrive(sim, 20, side, 0)
+      let oneSince = 0
+      while (sim.now < 15_000) {
+        const isOne = partitionsOf(sim) === 1 && sim.peers.every(peer => peer.overlay.isPlaced)
+        sim.runFor(100)
+        if (!isOne) oneSince = sim.now
+      }
+      await annotate(`one world after ${oneSince / 1000} s`)
+      expect(partitionsOf(sim)).toBe(1)
+      expect(checkSettled(sim).filter(violation => !violation.includes('Delaunay'))).toEqual([])
+    }
+  )
 
   test('few listen in a settled world, which goes on without the relay and takes newcomers once it is back', () => {
     const sim = pagesOnly(seed)

@@ -13,9 +13,7 @@ import { Relays, type RelaysOptions } from './relays.js'
 
 /** For the relays both ways, and the other end's candidates. */
 const ANSWER_MS = 8000
-const UNCONNECTED =
-  'Others are in this world, but WebRTC finds no path to them. Its founder can name a STUN server, and a TURN server ' +
-  'for strict networks.'
+const UNCONNECTED = 'Others are in this world, but WebRTC finds no path to them.'
 
 export interface RendezvousParts extends RelaysOptions {
   goal: readonly [x: number, z: number]
@@ -40,8 +38,8 @@ export class RendezvousDriver {
   private readonly relays: Relays
   private readonly unwatch: () => void
   private timer: ReturnType<typeof setTimeout> | undefined
-  /** A peer answered the last dial, and could not be connected to. */
-  private isBlocked = false
+  /** The last dial that was answered, until a connection opens. */
+  private unconnected: { why: string; hasFailed: boolean } | undefined
 
   constructor(private readonly parts: RendezvousParts) {
     this.relays = new Relays(parts, {
@@ -60,7 +58,12 @@ export class RendezvousDriver {
   /** Why this peer cannot meet newcomers or other partitions, as far as it knows. */
   get problem(): string | null {
     if (!this.rendezvous?.isListening) return null
-    return this.relays.problem ?? (this.isBlocked ? UNCONNECTED : null)
+    return this.relays.problem ?? (this.unconnected?.hasFailed ? this.unconnected.why : null)
+  }
+
+  /** For a newcomer whose time is up, perhaps before that of its dial. */
+  get whyAlone(): string {
+    return this.unconnected?.why ?? this.problem ?? "Nobody answers at the world's relays, so nobody is in it just now."
   }
 
   /** Without a user it rests. */
@@ -110,7 +113,7 @@ export class RendezvousDriver {
   }
 
   private host(): RendezvousHost {
-    const { settings, signalling } = this.parts
+    const { settings } = this.parts
     return {
       standing: () => this.user?.standing(),
       settings: () => settings.current!,
@@ -119,10 +122,7 @@ export class RendezvousDriver {
       publish: (url, bytes, to) => this.relays.publish(url, bytes, to),
       dial: hello => void this.dial(hello).catch(ignore),
       offered: bytes => void this.answer(bytes).catch(ignore),
-      answered: bytes => {
-        const answer = unlessMalformed(() => signalling.readAnswer(bytes))
-        if (answer) signalling.accept(answer)?.catch(() => (this.isBlocked = true))
-      },
+      answered: bytes => this.accept(bytes),
       deserted: () => queueMicrotask(() => this.user?.deserted())
     }
   }
@@ -144,8 +144,18 @@ export class RendezvousDriver {
     await this.opened(session.connected)
   }
 
+  private accept(bytes: Uint8Array): void {
+    const { signalling } = this.parts
+    const answer = unlessMalformed(() => signalling.readAnswer(bytes))
+    const accepted = answer && signalling.accept(answer)
+    if (!accepted) return
+    const why = `${UNCONNECTED} ${accepted.obstacle}`
+    this.unconnected ??= { why, hasFailed: false }
+    accepted.connected.catch(() => (this.unconnected = { why, hasFailed: true }))
+  }
+
   private async opened(connected: Promise<Connection>): Promise<void> {
     await connected
-    this.isBlocked = false
+    this.unconnected = undefined
   }
 }

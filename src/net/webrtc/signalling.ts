@@ -14,6 +14,7 @@ import type { Libp2pNode, WebRtc } from '../node/node.js'
 import { muxing } from '../patches/yamux.js'
 import { ChannelConnection } from './channel.js'
 import { candidatesIn, describe, description, remoteCandidates, remoteDescription } from './description.js'
+import { whyNoPath } from './no-path.js'
 
 const ID_BYTES = 8
 /** Beyond this, the oldest session that is not connected yet is given up. */
@@ -37,10 +38,15 @@ export interface Session {
   connected: Promise<Connection>
 }
 
+export interface Accepted extends Pick<Session, 'connected'> {
+  /** The likely cause, should it not connect. */
+  obstacle: string
+}
+
 export class Signalling {
   private readonly attempts = new BoundedMap<string, () => void>(MAX_SESSIONS, abort => abort())
   /** By id, the offers that await an answer. */
-  private readonly offers = new Map<string, { to?: Uint8Array; take: (answer: Signal) => Promise<Connection> }>()
+  private readonly offers = new Map<string, { to?: Uint8Array; take: (answer: Signal) => Accepted }>()
   private readonly answered = new BoundedMap<string, true>(MAX_REMEMBERED)
   private readonly world: Uint8Array
   private readonly stopping = sharedController()
@@ -66,7 +72,11 @@ export class Signalling {
       await peerConnection.setRemoteDescription(remoteDescription('answer', remote.description))
       return this.connect(wire, remote, CONNECT_MS, signal)
     })
-    const take = (remote: Signal): Promise<Connection> => (resolve(remote), connected)
+    const take = (remote: Signal): Accepted => {
+      resolve(remote)
+      const ends = [{ candidates: ownCandidates(peerConnection) }, remote.description]
+      return { connected, obstacle: whyNoPath(serversOf(peerConnection), ends) }
+    }
     this.offers.set(bytesToHex(id), { to, take })
     return { signal: await this.signalOf(id, wire, () => peerConnection.createOffer()), connected }
   }
@@ -96,7 +106,7 @@ export class Signalling {
   }
 
   /** Undefined unless an offer of this peer awaits it. */
-  accept(answer: Signal): Promise<Connection> | undefined {
+  accept(answer: Signal): Accepted | undefined {
     const offer = this.offers.get(bytesToHex(answer.id))
     if (!offer || (offer.to && !equalBytes(offer.to, answer.key))) return undefined
     this.offers.delete(bytesToHex(answer.id))
@@ -176,16 +186,21 @@ export class Signalling {
   }
 }
 
+const serversOf = (peerConnection: RTCPeerConnection): string[] =>
+  peerConnection.getConfiguration().iceServers?.flatMap(({ urls }) => urls) ?? []
+
+const ownCandidates = (peerConnection: RTCPeerConnection): Signal['description']['candidates'] =>
+  candidatesIn(peerConnection.localDescription?.sdp ?? '')
+
 /** There is only one signal each way, so it waits for the candidates that the servers give. */
 function gathered(peerConnection: RTCPeerConnection): Promise<void> {
-  const urls = peerConnection.getConfiguration().iceServers?.flatMap(({ urls }) => urls) ?? []
+  const urls = serversOf(peerConnection)
   const best = urls.some(url => url.startsWith('turn')) ? 'relay' : urls.length > 0 ? 'srflx' : 'host'
   return within(GATHER_MS, undefined, signal => {
     const { promise, resolve } = Promise.withResolvers<void>()
     const check = (): void => {
       if (peerConnection.iceGatheringState === 'complete') resolve()
-      else if (candidatesIn(peerConnection.localDescription?.sdp ?? '').some(({ type }) => type === best))
-        setTimeout(resolve, STRAGGLER_MS)
+      else if (ownCandidates(peerConnection).some(({ type }) => type === best)) setTimeout(resolve, STRAGGLER_MS)
     }
     for (const name of ['icecandidate', 'icegatheringstatechange'])
       peerConnection.addEventListener(name, check, { signal })

@@ -77,13 +77,11 @@ export class Codes {
     const bytes = decodeToken('answer', text, body => body)
     const answer = s.unlessMalformed(() => this.signalling.readAnswer(bytes))
     if (!answer) throw refusal('This answers a code that was made elsewhere, or before a restart; make a new code.')
-    const connected = this.signalling.accept(answer)
-    if (!connected) throw refusal(`Its code has been used, or is over ${MINUTES} minutes old; make a new code.`)
-    await connected.catch((cause: unknown) => {
-      const remedy = "on different networks, the world's founder must name a STUN or TURN server"
-      throw new VorldError('unreachable', `The other peer has gone, or WebRTC finds no path to it: ${remedy}.`, {
-        cause
-      })
+    const accepted = this.signalling.accept(answer)
+    if (!accepted) throw refusal(`Its code has been used, or is over ${MINUTES} minutes old; make a new code.`)
+    await accepted.connected.catch((cause: unknown) => {
+      const message = `The other peer has gone, or WebRTC finds no path to it. ${accepted.obstacle}`
+      throw new VorldError('unreachable', message, { cause })
     })
   }
 }

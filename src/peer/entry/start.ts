@@ -121,8 +121,7 @@ async function seek({ node, rendezvous }: Introductions, request: Request, mayBe
     // A page of another version that someone has left open must not lock the rest out.
     if (refusal && !mayBeginAlone) throw refusal
     if (refusal) console.warn(refusal.message)
-    const message = rendezvous.problem ?? "Nobody answers at the world's relays, so nobody is in it just now."
-    throw new VorldError('unreachable', message, { cause })
+    throw new VorldError('unreachable', rendezvous.whyAlone, { cause })
   } finally {
     rendezvous.serve(undefined)
   }
