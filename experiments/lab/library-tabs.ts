@@ -21,7 +21,8 @@ export async function buildLibraryPage(): Promise<string> {
 /** In a window of its own, so that it is not hidden, and with storage of its own. */
 export async function openTab(browser: Browser, url: string): Promise<Page> {
   const tab = await (await browser.createBrowserContext()).newPage()
-  tab.on('pageerror', error => check(false, `a page threw: ${String(error)}`))
+  // Firefox reports a failure of ICE as it does an uncaught error.
+  tab.on('pageerror', error => /ICE failed/.test(String(error)) || check(false, `a page threw: ${String(error)}`))
   await tab.goto(url, { timeout: 120_000 })
   return tab
 }
@@ -42,7 +43,7 @@ export async function checkMeeting(what: string, tabs: Page[], since: number): P
   const seconds = (Math.max(...(await inBoth(() => window.lab.metAt))) - since) / 1000
   await inBoth(() => window.lab.peer!.chat('Hello'))
   await unless('chat is not heard', () => window.lab.chat.includes('Hello'))
-  await inBoth(async () => void (await window.lab.peer!.spawn({ position: [0, 1, 0] })))
+  await inBoth(async () => (await window.lab.peer!.spawn({ position: [0, 1, 0] })).id)
   await unless('an object is not seen', () => window.lab.peer!.look().objects.length === 2)
   const route = await tabs[0].evaluate(() => window.lab.route())
   check(true, `${what}: they see each other after ${seconds.toFixed(1)} s, chat and build (${route.join(' to ')})`)

@@ -68,7 +68,8 @@ async function meetByRelay(pair: Pair): Promise<void> {
 async function addNodePeer(what: string, tab: Page, host: Host): Promise<void> {
   const [invite, since] = [await inviteOf(tab), Date.now()]
   const peer = await startPeer(host.ip, ['--join', invite], host)
-  const isSeen = (): Promise<boolean> => tab.evaluate(id => window.lab.peer!.look().peers.some(one => one.id === id), peer.id)
+  const isSeen = (): Promise<boolean> =>
+    tab.evaluate(id => window.lab.peer!.look().peers.some(one => one.id === id), peer.id)
   const isMet = await eventually(20, isSeen)
   const seconds = ((Date.now() - since) / 1000).toFixed(1)
   const hasObjects = await eventually(20, async () => (await peer.call('look')).objects.length === 2)
@@ -112,7 +113,8 @@ const pairs: Pair[] = [
 async function attempt(meet: typeof meetByCode, way: string, pair: Pair): Promise<void> {
   const what = `${pair.what}, by ${way}`
   const failure = await meet({ ...pair, what }).catch((error: Error) => error.message.split('\n')[0])
-  if (pair.cause) check(pair.cause.test(failure ?? ''), `${what}: ${failure ? `fails with "${failure}"` : 'no failure'}`)
+  if (pair.cause)
+    check(pair.cause.test(failure ?? ''), `${what}: ${failure ? `fails with "${failure}"` : 'no failure'}`)
   else if (failure) check(false, `${what}: ${failure}`)
 }
 
