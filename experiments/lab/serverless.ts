@@ -126,3 +126,4 @@ const homeBrowsers = await startBoth(home, await home.addDevice!(3))
 pairs.push(...bothWays({ what: 'one home network with no server', browsers: homeBrowsers, iceServers: [] }))
 // They share their waits, and take turns at the work.
 await Promise.all(pairs.map((pair, index) => sleep(8000 * index).then(() => attempt(meetByCode, 'a code', pair))))
+await Promise.all([...coneBrowsers, ...strictBrowsers, ...homeBrowsers].map(browser => browser.close()))
