@@ -40,7 +40,7 @@ import { setUpInventory } from './trade/inventory.js'
 import { element } from './ui/element.js'
 import { setUpPanels } from './ui/panels.js'
 import { showPauses } from './ui/pauses.js'
-import { startVoice } from './voice/voice.js'
+import { setUpVoice } from './voice/controls.js'
 
 declare global {
   interface Window {
@@ -64,7 +64,8 @@ function start({ peer, isSite }: Entry): void {
   const floorOf = (feet: Avatar['position']): number =>
     floorUnder(feet, around.survey.obstacles, terrain.heightAt(feet[0], feet[2]))
   const ride = startRide(peer, { controls, terrain, floorUnder: floorOf }, visit.signal)
-  const voice = startVoice({ peer, messenger, blockList, around, iceServers, isMuted: startSpeaker(peer, around) })
+  const voice = setUpVoice(peer, blockList, iceServers)
+  startSpeaker(peer, around, isMuted => (voice.volume = isMuted ? 0 : 1))
   const labels = new Labels(element('labels'), voice.isSpeaking)
   const onResume = showPauses(peer)
 
@@ -91,7 +92,11 @@ function start({ peer, isSite }: Entry): void {
   setUpGestures(peer)
   setUpTravel(peer, ride.goTo)
   const showGuests = setUpHome(peer, ride.goTo, names, onResume)
-  setUpInspector(peer, () => ({ scriptMs, drawCalls: screen?.drawCalls ?? 0, voices: voice.counts() }))
+  setUpInspector(peer, () => ({
+    scriptMs,
+    drawCalls: screen?.drawCalls ?? 0,
+    voices: { sent: voice.listeners.length, heard: voice.speakers.length }
+  }))
 
   let seen: Avatar[] = []
   const frame = (seconds: number): void => {

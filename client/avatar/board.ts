@@ -99,11 +99,6 @@ export function rotationAlong(heading: number): Quaternion {
   return [0, Math.sin(heading / 2), 0, Math.cos(heading / 2)]
 }
 
-/** The heading of something with this rotation. */
-export function headingOf([x, y, z, w]: Readonly<Quaternion>): number {
-  return Math.atan2(2 * (x * z + y * w), 1 - 2 * (x * x + y * y))
-}
-
 export function toMotion({ position, velocity, heading, turnRate }: Board): Motion {
   return { position, velocity, orientation: rotationAlong(heading), angularVelocity: [0, turnRate, 0] }
 }

@@ -4,8 +4,8 @@ import type { Sender } from '../../src/browser.js'
 
 export { isAssetId, looksOf, personOf, type Looks } from '../../kit/three/outfit.js'
 
-export function writeOutfit({ hue, board, hat, model }: Omit<Looks, 'hears'>): string {
-  return `hue=${hue}&board=${board}&hat=${hat}&hears${model ? `&model=${model}` : ''}`
+export function writeOutfit({ hue, board, hat, model }: Looks): string {
+  return `hue=${hue}&board=${board}&hat=${hat}${model ? `&model=${model}` : ''}`
 }
 
 /** The colour that the avatar was last seen in, light enough to read on a dark panel. */

@@ -1,7 +1,8 @@
 // The lists of who is near, and of who is muted or blocked.
 import type { Avatar, Peer } from '../../src/browser.js'
 import { nameOf, personOf, textColourOf } from '../avatar/looks.js'
-import { metresBetween, nearestPeople } from '../avatar/nearby.js'
+import { metresBetween } from '../../kit/voice/bearing.js'
+import { nearestPeople } from '../avatar/nearby.js'
 import { element, fillList, make, makeButton, setText } from '../ui/element.js'
 import { attempt } from '../ui/log.js'
 import { isOpen } from '../ui/panels.js'

@@ -1,5 +1,6 @@
 import type { Peer, Vector3 } from '../../src/browser.js'
-import { glideOver, headingOf, heldTo, restingBoard, toMotion, type Board } from '../avatar/board.js'
+import { headingOf } from '../../kit/voice/bearing.js'
+import { glideOver, heldTo, restingBoard, toMotion, type Board } from '../avatar/board.js'
 import { nearestPeople } from '../avatar/nearby.js'
 import { keptOutOf } from '../land/streets.js'
 import type { Terrain } from '../land/terrain.js'

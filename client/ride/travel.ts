@@ -1,6 +1,6 @@
 // Going to a person, to one of the scene's places, or to a name in the world's directory; and naming a place.
 import type { Peer, Vector3 } from '../../src/browser.js'
-import { headingOf } from '../avatar/board.js'
+import { headingOf } from '../../kit/voice/bearing.js'
 import { nearestPeople } from '../avatar/nearby.js'
 import { isVector } from '../../kit/three/survey.js'
 import { element, make, onPress, onSubmit } from '../ui/element.js'

@@ -1,6 +1,6 @@
 import { Color, Euler, MathUtils, Matrix4, Quaternion, Vector3, type BufferGeometry, type Scene } from 'three'
 import type { Avatar } from '../../src/browser.js'
-import { headingOf } from '../avatar/board.js'
+import { headingOf } from '../../kit/voice/bearing.js'
 import { poseOf, type Pose } from '../avatar/gestures.js'
 import { looksOf, type Looks } from '../avatar/looks.js'
 import type { Terrain } from '../land/terrain.js'

@@ -6,7 +6,8 @@ import type { Surroundings } from '../objects/surroundings.js'
 import { element, onPress } from '../ui/element.js'
 import { onKey } from '../ui/keys.js'
 import { readSetting, storeSetting } from '../ui/settings.js'
-import { audioNow, panOf, wakeOnGesture } from './audio.js'
+import { audioNow, wakeOnGesture } from '../../kit/voice/audio.js'
+import { panOf } from '../../kit/voice/bearing.js'
 import { toneOf, type Tone } from './tone.js'
 
 const MAX_VOICES = 6
@@ -29,19 +30,27 @@ function play(audio: AudioContext, { pitch, seconds, wave, loudness }: Tone, pan
   return voice
 }
 
-/** Returns a function that tells whether the visitor has switched all sound off. */
-export function startSpeaker(peer: Pick<Peer, 'on'>, around: Pick<Surroundings, 'board'>): () => boolean {
+/** `onMute` is told whether the visitor has switched all sound off, at once and at each change. */
+export function startSpeaker(
+  peer: Pick<Peer, 'on'>,
+  around: Pick<Surroundings, 'board'>,
+  onMute: (isMuted: boolean) => void
+): void {
   const voices = new Set<OscillatorNode>()
   const button = element('mute', HTMLButtonElement)
   let isMuted = readSetting('muted') === 'true'
 
+  const show = (): void => {
+    button.ariaPressed = String(isMuted)
+    onMute(isMuted)
+  }
   const toggle = (): void => {
     isMuted = !isMuted
     storeSetting('muted', String(isMuted))
     for (const voice of voices) voice.stop()
-    button.ariaPressed = String(isMuted)
+    show()
   }
-  button.ariaPressed = String(isMuted)
+  show()
   onKey('KeyM', toggle)
   onPress(button, toggle)
   wakeOnGesture()
@@ -56,5 +65,4 @@ export function startSpeaker(peer: Pick<Peer, 'on'>, around: Pick<Surroundings, 
     voices.add(voice)
     voice.addEventListener('ended', () => voices.delete(voice))
   })
-  return () => isMuted
 }

@@ -12,8 +12,6 @@ export interface Looks {
   hat: number
   /** An asset's id, or empty. */
   model: string
-  /** Its peer is a page, which can play a voice. */
-  hears: boolean
 }
 
 const remembered = new Map<string, Looks & { outfit: string }>()
@@ -36,8 +34,7 @@ function readOutfit(id: string, outfit: string): Looks {
     hue: whole('hue', hash & 0x3ff) % 360,
     board: whole('board', (hash >>> 10) & 0x3ff) % 360,
     hat: whole('hat', hash >>> 20),
-    model: isAssetId(model) ? model : '',
-    hears: fields.has('hears')
+    model: isAssetId(model) ? model : ''
   }
 }
 

@@ -86,11 +86,12 @@ export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, drawing
     drawings?.forget(id)
     if (!moving.delete(id)) sorted = undefined
   }
-  for (const object of peer.look().objects) note(object)
+  const first = peer.look().objects
+  for (const object of first) note(object)
   // What goes before the peer has told its first listeners of it is never reported as removed.
   const recheck = setTimeout(() => {
     const present = new Set(peer.look().objects.map(({ id }) => id))
-    for (const id of pieces.keys()) if (!present.has(id)) forget(id)
+    for (const { id } of first) if (pieces.has(id) && !present.has(id)) forget(id)
   }, RECHECK_MS)
   const stops = [
     peer.on('add', object => note(object)),

@@ -3,7 +3,7 @@ import type { Page } from 'playwright-core'
 import { expect, test } from 'vitest'
 import type { EnterOptions, Peer } from '../../src/api/types.js'
 import { enterIn, startChromium } from '../../src/testing/chromium.js'
-import { startPeer } from '../../src/testing/peers.js'
+import { heard, namesSeenBy, startPeer } from '../../src/testing/peers.js'
 import { liftModel } from './lift.js'
 import type * as Kit from './page.js'
 
@@ -12,13 +12,17 @@ declare global {
   var shown: ReturnType<typeof Kit.startScene>
   /** What the page's hooks have been told. */
   var log: string[]
+  var voice: Kit.Voice
+  var App: (props: { invite: string }) => ReturnType<typeof Kit.createElement> | string
 }
 
 const SLOW = { timeout: 180_000 }
 const ENTRY = new URL('page.ts', import.meta.url)
 
+const openPage = async (): Promise<Page> => (await startChromium('http://localhost', ENTRY))()
+
 async function visit(host: Peer, options: EnterOptions = {}): Promise<Page> {
-  const page = await (await startChromium('http://localhost', ENTRY))()
+  const page = await openPage()
   await enterIn(page, { invite: host.invite, name: 'Me', at: [0, 0, 0], ...options })
   return page
 }
@@ -131,4 +135,98 @@ test('hooks draw things their own way, on hills far from the origin', SLOW, asyn
   await host.leave()
   await seenAt(page, -6, 0).toMatchObject({ name: 'ground' })
   expect(await page.evaluate(() => log.slice(2))).toEqual(['shape freed', 'Host gone'])
+})
+
+test('React enters once in StrictMode, renders only what has changed, and leaves', SLOW, async () => {
+  const host = await startPeer({ name: 'Host', props: { health: 9 } })
+  const lamp = await host.spawn({ name: 'lamp', props: { on: false } })
+  const [entered, page] = [heard(host, 'enter'), await openPage()]
+  await page.evaluate(invite => {
+    const { createElement, useAvatarProps, useAvatars, useEvent, useObjectProps, useObjects, useWorld } = library
+    globalThis.log = []
+    const parts = Object.entries<(given?: Peer) => unknown>({
+      names: given => useAvatars(given).map(({ name }) => name),
+      healths: given => useAvatars(given, ({ props }) => ({ health: props.health })),
+      own: given => useAvatarProps(given, given?.id),
+      lit: given => useObjects(given, ({ props }) => props.on === true).map(({ name }) => name),
+      lamp: given => useObjectProps(given, 'lamp'),
+      chat: given => useEvent(given, 'chat', ({ text }) => log.push(text))
+    }).map(([id, use]) => ({ given }: { given?: Peer }) => {
+      log.push(id)
+      return createElement('p', { id }, JSON.stringify(use(given)))
+    })
+    globalThis.App = ({ invite }) => {
+      const { peer: given, error } = useWorld({ invite, name: 'Me', data: 'game' })
+      if (given) globalThis.peer = given
+      return error?.message ?? createElement('div', null, ...parts.map(part => createElement(part, { given })))
+    }
+    library.render(App, { invite })
+  }, host.invite)
+  const textOf = (id: string) => expect.poll(() => page.textContent(id))
+  const rendered = () => page.evaluate(() => [...new Set(log.splice(0))])
+  await textOf('main').toBe('["Host"][{"health":9}]{}[]{"on":false}')
+  await expect.poll(() => entered).toHaveLength(1)
+  await rendered()
+
+  host.move({ position: [1, 0, 1], velocity: [1, 0, 0] })
+  host.setProps({ mood: 'fine' })
+  await lamp.set({ position: [2, 0, 2] })
+  await page.waitForFunction(() => peer.object('lamp')?.position[0] === 2 && peer.look().peers[0].props.mood)
+  await page.evaluate(() => peer.setProps({ team: ['red'] }))
+  await textOf('#own').toBe('{"team":["red"]}')
+  expect(await rendered()).toEqual(['own'])
+  host.setProps({ health: 8 })
+  await textOf('#healths').toBe('[{"health":8}]')
+  expect(await rendered()).toEqual(['healths'])
+  lamp.props.on = true
+  await textOf('main').toContain('["lamp"]{"on":true}')
+  expect(await rendered()).toEqual(['lit', 'lamp'])
+  host.chat('hello')
+  await expect.poll(() => page.evaluate(() => log)).toEqual(['hello'])
+  await lamp.remove()
+  await textOf('main').toMatch(/\[\]$/)
+
+  await page.evaluate(() => library.render(App, { invite: 'nonsense' }))
+  await textOf('main').toMatch(/invite/)
+  await expect.poll(() => namesSeenBy(host)).toEqual([])
+  await page.evaluate(invite => library.render(App, { invite }), host.invite)
+  await expect.poll(() => entered.map(({ id }) => id)).toEqual([entered[0].id, entered[0].id])
+  await page.evaluate(() => library.render())
+  await expect.poll(() => namesSeenBy(host)).toEqual([])
+})
+
+test('a voice and a camera reach a page that listens, within its range, and no bot', SLOW, async () => {
+  const host = await startPeer()
+  const toHost = heard(host, 'message')
+  const [ann, bo] = await Promise.all([0, 40].map(x => visit(host, { at: [x, 0, 0] })))
+  const [annId, boId] = await Promise.all([ann, bo].map(page => page.evaluate(() => peer.id)))
+  await ann.context().grantPermissions(['microphone', 'camera'])
+  await ann.evaluate(async () => {
+    globalThis.log = []
+    globalThis.voice = library.startVoice(peer, { range: 50, onDevice: (...news) => log.push(news.join()) })
+    // The second call overtakes the first, while the browser is still asked.
+    await Promise.all([voice.setCamera(true), voice.setCamera(false)])
+    await voice.setMicrophone(true)
+    await voice.setCamera(true)
+  })
+  await bo.evaluate(() => void (globalThis.voice = library.startVoice(peer, { range: 50 })))
+  await bo.mouse.click(1, 1)
+  const atBo = () =>
+    expect.poll(() =>
+      bo.evaluate(id => [voice.speakers, voice.isSpeaking(id), Boolean(voice.videoOf(id)?.videoWidth)], annId)
+    )
+  await atBo().toEqual([[annId], true, true])
+  expect(await ann.evaluate(() => voice.listeners)).toEqual([boId])
+  await ann.evaluate(() => void (voice.muted = true))
+  await atBo().toEqual([[annId], false, true])
+  await expect(ann.evaluate(() => library.startVoice(peer))).rejects.toThrow('has a voice already')
+
+  await ann.evaluate(() => voice.stop())
+  await atBo().toEqual([[], false, false])
+  expect(await ann.evaluate(() => [log.join(' '), peer.avatar.props])).toEqual([
+    'microphone,true camera,true microphone,false camera,false',
+    {}
+  ])
+  await expect(ann.evaluate(() => library.startVoice(peer, { range: -1 }))).rejects.toThrow('The range must be')
+  expect(toHost).toEqual([])
 })

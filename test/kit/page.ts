@@ -1,9 +1,21 @@
 // Somebody else's page. It takes Vorld by the package's own names, and has none of our client.
+import { createElement, StrictMode, type FunctionComponent } from 'react'
+import { createRoot, type Root } from 'react-dom/client'
 import * as THREE from 'three'
 import { WorldView, type WorldViewOptions } from 'vorld/three'
 
 export * from 'vorld'
-export { THREE, WorldView }
+export * from 'vorld/react'
+export * from 'vorld/voice'
+export { createElement, THREE }
+
+let root: Root | undefined
+
+/** In StrictMode. With no component, it unmounts what is there. */
+export function render<Props extends object>(component?: FunctionComponent<Props>, props?: Props): void {
+  root ??= createRoot(document.body.appendChild(document.createElement('main')))
+  root.render(createElement(StrictMode, null, component && createElement(component, props)))
+}
 
 const SIDE = 200
 

@@ -34,7 +34,9 @@ test('the types of vorld/testing', async () => {
 })
 
 test("the kit's types", async () => {
-  const modules = ['three/index', 'three/world-view', 'three/drawings'].map(name => declarationsOf(`../kit/${name}`))
+  const names =
+    'three/index three/world-view three/drawings react/index react/use-world react/hooks voice/index voice/voice voice/types'
+  const modules = names.split(' ').map(name => declarationsOf(`../kit/${name}`))
   await expect(modules.join('').replace(/^export declare class Drawings[^]*?^}\n/m, '')).toMatchFileSnapshot('kit.txt')
 })
 

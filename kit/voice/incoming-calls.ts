@@ -1,9 +1,9 @@
 // Answers speakers' calls, and plays each from where its avatar is.
-import type { Messenger } from '../people/messenger.js'
-import { audioNow } from '../sound/audio.js'
+import { audioNow } from './audio.js'
 import { connect, describe, vetted } from './connection.js'
 import { playerOf } from './devices.js'
 import { isInEarshot, loudnessAt, MAX_HEARD } from './range.js'
+import type { Signalling } from './signalling.js'
 import { SpeechDetector } from './speech-detector.js'
 
 /** Seconds in which a voice follows its avatar. */
@@ -37,13 +37,13 @@ function soundOf(audio: AudioContext, stream: MediaStream): Call['sound'] {
   return { gain, panner, speech: new SpeechDetector(source) }
 }
 
-function follow(call: Call, { metres, pan }: Bearing, isMuted: boolean): void {
+function follow(call: Call, loudness: number, pan: number): void {
   const [audio, { players, picture }] = [audioNow(), call]
   const frames = players.video?.getVideoPlaybackQuality().totalVideoFrames ?? 0
   if (frames !== picture.frames) call.picture = { frames, movedMs: performance.now() }
   if (!audio || !players.audio) return
   const { gain, panner, speech } = (call.sound ??= soundOf(audio, players.audio.srcObject as MediaStream)!)
-  gain.gain.setTargetAtTime(isMuted ? 0 : loudnessAt(metres), audio.currentTime, GLIDE_SECONDS)
+  gain.gain.setTargetAtTime(loudness, audio.currentTime, GLIDE_SECONDS)
   panner.pan.setTargetAtTime(pan, audio.currentTime, GLIDE_SECONDS)
   speech.listen()
 }
@@ -52,28 +52,30 @@ export class IncomingCalls {
   readonly #calls = new Map<string, Call>()
 
   constructor(
-    private readonly messenger: Messenger,
+    private readonly messenger: Signalling,
     private readonly iceServers: () => string[],
-    /** Undefined for a speaker who is out of view, muted or blocked. */
+    private readonly range: number,
+    /** Undefined for a speaker who is out of view, or unwanted. */
     private readonly bearingOf: (id: string) => Bearing | undefined
   ) {
     messenger.on('call', ({ id }, { call, sdp }) => this.#answer(id, call, sdp))
     messenger.on('hang-up', ({ id }, { call }) => this.#calls.get(id)?.call === call && this.#end(id))
   }
 
-  get count(): number {
-    return this.#calls.size
+  get ids(): string[] {
+    return [...this.#calls.keys()]
   }
 
-  review(isMuted: boolean): void {
+  review(volume: number): void {
     for (const [id, call] of this.#calls) {
-      if (this.#isWelcome(id) && call.connection.connectionState !== 'failed')
-        follow(call, this.bearingOf(id)!, isMuted)
-      else {
-        this.#end(id)
-        this.messenger.hangUp(id, call.call)
-      }
+      const bearing = this.#isWelcome(id) && call.connection.connectionState !== 'failed' && this.bearingOf(id)
+      if (bearing) follow(call, volume * loudnessAt(bearing.metres, this.range), bearing.pan)
+      else this.#hangUp(id, call)
     }
+  }
+
+  close(): void {
+    for (const [id, call] of this.#calls) this.#hangUp(id, call)
   }
 
   isSpeaking(id: string): boolean {
@@ -86,7 +88,7 @@ export class IncomingCalls {
   }
 
   #isWelcome(id: string): boolean {
-    return isInEarshot(this.bearingOf(id)?.metres ?? Infinity)
+    return isInEarshot(this.bearingOf(id)?.metres ?? Infinity, this.range)
   }
 
   #answer(id: string, call: string, sdp: string): void {
@@ -101,8 +103,14 @@ export class IncomingCalls {
     connection.addEventListener('track', ({ track }) => (made.players[track.kind] ??= playerOf(track)))
     connection
       .setRemoteDescription({ type: 'offer', sdp: vetted(sdp, location.hostname) })
-      .then(async () => this.messenger.send(id, 'answer', { call, sdp: await describe(connection) }))
+      .then(() => describe(connection))
+      .then(answer => calls.get(id) === made && this.messenger.send(id, 'answer', { call, sdp: answer }))
       .catch(() => calls.get(id) === made && this.#end(id))
+  }
+
+  #hangUp(id: string, { call }: Call): void {
+    this.#end(id)
+    this.messenger.hangUp(id, call)
   }
 
   #end(id: string): void {

@@ -1,9 +1,8 @@
 // Sends the microphone and the camera to the nearest who can hear, each on a connection of its own.
-import type { Messenger } from '../people/messenger.js'
-import { note } from '../ui/log.js'
 import { connect, describe, keepToOneCodec, vetted } from './connection.js'
 import type { Devices, Medium } from './devices.js'
 import { chooseListeners, MAX_LISTENERS } from './range.js'
+import type { Signalling } from './signalling.js'
 
 const BITS_A_SECOND: Record<Medium, number> = { audio: 32_000, video: 100_000 }
 const CONNECT_MS = 15_000
@@ -21,11 +20,12 @@ interface Call {
 export class OutgoingCalls {
   readonly #calls = new Map<string, Call>()
   readonly #backOffs = new Map<string, { waitMs: number; untilMs: number }>()
-  #hasWarned = false
 
   constructor(
-    private readonly messenger: Messenger,
-    private readonly iceServers: () => string[]
+    private readonly messenger: Signalling,
+    private readonly iceServers: () => string[],
+    private readonly range: number,
+    private readonly onUnreachable: (id: string) => void
   ) {
     messenger.on('answer', ({ id }, answer) => {
       const call = this.#calls.get(id)
@@ -40,8 +40,8 @@ export class OutgoingCalls {
     )
   }
 
-  get count(): number {
-    return this.#calls.size
+  get ids(): string[] {
+    return [...this.#calls.keys()]
   }
 
   /** `near` are all who may be called. */
@@ -52,7 +52,7 @@ export class OutgoingCalls {
       this.#calls.has(id) ||
       (performance.now() > this.#backOffs.get(id)!.untilMs && this.#calls.size < MAX_LISTENERS)
     const candidates = (tracks.audio ?? tracks.video) ? near.filter(({ id }) => isDue(id)) : []
-    const chosen = chooseListeners(candidates, id => this.#calls.has(id))
+    const chosen = chooseListeners(candidates, id => this.#calls.has(id), this.range)
     for (const [id, call] of this.#calls) if (!chosen.includes(id)) this.#end(id, call)
     for (const id of chosen) if (!this.#calls.has(id)) this.#begin(id)
     for (const [id, call] of this.#calls) {
@@ -62,9 +62,8 @@ export class OutgoingCalls {
         call.upMs = performance.now()
         this.#backOffs.delete(id)
       } else if (performance.now() - call.upMs > CONNECT_MS) {
-        if (!this.#hasWarned) note('Your voice cannot reach someone near. Across networks it needs ?ice= in the link.')
-        this.#hasWarned = true
         this.#giveUp(id, call)
+        this.onUnreachable(id)
       }
     }
   }
