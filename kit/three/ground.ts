@@ -47,7 +47,10 @@ export class Ground {
   #land?: Land
   #page?: (column: number, row: number) => void
 
-  constructor(private readonly peer: Pick<Peer, 'world' | 'groundAt'>) {}
+  constructor(
+    private readonly peer: Pick<Peer, 'world' | 'groundAt'>,
+    private readonly sight: number
+  ) {}
 
   centreOn([x, , z]: Readonly<Vector3>): void {
     // A revision of the world may bring another land.
@@ -65,7 +68,7 @@ export class Ground {
   }
 
   #lay(land: Land): void {
-    const radius = 1.25 * this.peer.world.aoi + FACET
+    const radius = this.sight + FACET
     const reach = Math.ceil(Math.min(radius, MAX_PAGED_METRES) / FACET)
     const shape =
       land === 'snow' ? gridOf(reach) : new CircleGeometry(radius, 64).rotateX(-Math.PI / 2).deleteAttribute('normal')

@@ -11,6 +11,8 @@ import { createSurveyor, type Surveyor } from './surveyor.js'
 
 /** After a pause, such as a hidden tab's, animations go on where they were. */
 const MAX_FRAME_SECONDS = 0.25
+/** A little more than what a peer has in view. An object that it follows from farther off is not drawn. */
+const SIGHT = { radii: 1.25, leastMetres: 20 }
 
 export interface WorldViewOptions {
   /** Draws an avatar your own way, this peer's too. Its feet are at the origin, and it faces -z. */
@@ -28,6 +30,7 @@ export class WorldView extends Group {
   /** The land around the avatar. Hide it, or give it a material of your own. */
   readonly ground: Mesh
   readonly #peer: Peer
+  readonly #sight: number
   readonly #life = new AbortController()
   readonly #survey: Surveyor
   /** It follows the avatar, so that the graphics card meets only small numbers. */
@@ -43,10 +46,11 @@ export class WorldView extends Group {
     super()
     if (typeof peer?.look !== 'function') throw new TypeError('A WorldView needs the peer that enterWorld resolves to.')
     this.#peer = peer
-    this.#land = new Ground(peer)
+    const sight = (this.#sight = Math.max(SIGHT.leastMetres, SIGHT.radii * peer.world.aoi))
+    this.#land = new Ground(peer, sight)
     this.ground = this.#land.mesh
     this.#objects = new ObjectLayer(peer, {
-      sight: Infinity,
+      sight,
       batchOf: (shape, pass) => new StandardBatch(shape, pass),
       presence: () => 1,
       onError: cause => onError(new Error(`A model is not shown: ${(cause as Error).message}`, { cause }))
@@ -54,7 +58,7 @@ export class WorldView extends Group {
     this.#avatars = new AvatarLayer(this.#objects.models, avatar, onError)
     const drawings = new Drawings(object, ({ shape, size, props }) => JSON.stringify([shape, size, props]), onError)
     this.#drawings = drawings
-    this.#survey = createSurveyor(peer, { sight: Infinity, drawings, signal: this.#life.signal })
+    this.#survey = createSurveyor(peer, { sight, drawings, signal: this.#life.signal })
     this.add(this.ground, drawings, this.#near.add(this.#objects, this.#avatars, this.#lights))
   }
 
@@ -79,7 +83,7 @@ export class WorldView extends Group {
     this.#avatars.show({ self, avatars: [self, ...peers], survey, eye, seconds }, origin)
     this.#objects.show(survey, origin, eye)
     this.#lights.show(survey.lamps, origin)
-    this.#drawings.show(placeObject, seconds)
+    this.#drawings.show((holder, object) => this.#place(holder, object), seconds)
     // A ray that is cast before the next render must meet things where they now are.
     this.updateMatrixWorld()
   }
@@ -108,12 +112,14 @@ export class WorldView extends Group {
     for (const part of [this.#land, this.#drawings, this.#avatars, this.#objects]) part.free()
     this.removeFromParent().clear()
   }
-}
 
-function placeObject(holder: Object3D, object: WorldObject): WorldObject {
-  const { worldPosition, worldRotation, worldSize, size } = object
-  holder.position.fromArray(worldPosition)
-  holder.quaternion.fromArray(worldRotation)
-  holder.scale.setScalar(Math.hypot(...worldSize) / Math.hypot(...size))
-  return object
+  #place(holder: Object3D, object: WorldObject): WorldObject {
+    const [{ worldPosition, worldRotation, worldSize, size }, { x, z }] = [object, this.#near.position]
+    const across = Math.hypot(...worldSize)
+    holder.position.fromArray(worldPosition)
+    holder.quaternion.fromArray(worldRotation)
+    holder.scale.setScalar(across / Math.hypot(...size))
+    holder.visible = Math.hypot(worldPosition[0] - x, worldPosition[2] - z) - across / 2 < this.#sight
+    return object
+  }
 }

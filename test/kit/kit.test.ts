@@ -85,7 +85,7 @@ test('a scene follows shapes, parts, avatars and models, picks them, and frees t
   expect(held).toMatchObject({ after: { geometries: 0, textures: 1 }, programs: 0, parent: null })
 })
 
-test('hooks draw things their own way, on hills far from the origin', SLOW, async () => {
+test('hooks draw things their own way, on hills far from the origin, and through a revision', SLOW, async () => {
   const [x, z] = [900_000, -30]
   const host = await startPeer({ name: 'Host', at: [x - 6, 0, z], world: { scene: { land: 'snow', objects: [] } } })
   const at = (dx: number, dz: number): [number, number, number] => [x + dx, host.groundAt(x + dx, z + dz) + 2, z + dz]
@@ -132,6 +132,11 @@ test('hooks draw things their own way, on hills far from the origin', SLOW, asyn
   expect(await page.evaluate(() => log)).toEqual(['Error: odd', 'made Host'])
   await coins[1].remove()
   await seenAt(page, 6, 0).toMatchObject({ name: 'ground' })
+  await host.revise({
+    scene: { land: 'ocean', objects: [{ name: 'buoy', position: [x, 0, z - 5], props: { paint: 'red' } }] }
+  })
+  await seenAt(page, 6, 0).toSatisfy(({ height, rgb: [red, , blue] }) => Math.abs(height!) < 0.01 && red < blue / 2)
+  await seenAt(page, 0, -5).toMatchObject({ name: 'buoy', rgb: [255, 0, 0] })
   await host.leave()
   await seenAt(page, -6, 0).toMatchObject({ name: 'ground' })
   expect(await page.evaluate(() => log.slice(2))).toEqual(['shape freed', 'Host gone'])
