@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { startPeer } from './rpc-peer.js'
 
-test('players see each other with their properties, and not a host without an avatar', async () => {
+test('a player with properties and a host without an avatar share a distant object and a score', async () => {
   const host = await startPeer(['--world', 'snow', '--no-avatar'])
   const ann = await startPeer(['--join', host.ready.invite, '--name', 'Ann'])
   await host.call('subscribe', { events: ['enter', 'props', 'message'] })
@@ -33,5 +33,20 @@ test('players see each other with their properties, and not a host without an av
   expect(heights[0].result).toBe(heights[1].result)
   expect(heights[0].result).not.toBe(0)
   expect((await ann.call('groundAt', { x: 1 })).error).toMatchObject({ code: -32602 })
+
+  const { id } = (await host.call<{ id: string }>('spawn', { position: [9000, 0, 0], props: { round: 1 } })).result
+  await ann.call('subscribe', { events: ['change'] })
+  expect((await ann.call('follow', { id })).result).toMatchObject({ id, position: [9000, 0, 0] })
+  const steps = [
+    { method: 'compareAndSet', params: { id, expected: { round: 1 }, props: { round: 2 } } },
+    { method: 'issue', params: { counter: 'score', amount: 5, to: ann.ready.id } }
+  ]
+  expect((await host.call('transact', { steps })).result).toEqual([null, null])
+  expect((await host.call('transact', { steps })).error).toMatchObject({ code: 1000, data: { reason: 'mismatch' } })
+  await expect
+    .poll(() => ann.notifications('change'))
+    .toContainEqual({ object: expect.objectContaining({ id }), props: ['round'] })
+  expect((await ann.call('topHolders', { counter: 'score' })).result).toEqual([{ person: ann.ready.id, count: 5 }])
+  expect(await ann.call('unfollow', { id })).toMatchObject({ result: null })
   expect(ann.stderr + host.stderr).toBe('')
 })

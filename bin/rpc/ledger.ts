@@ -9,6 +9,7 @@ const MAX_STEPS = 64
 type Step = (transaction: Transaction) => unknown
 
 const text = z.string()
+const Props = mapOf<Record<string, Json>>()
 
 function step<Shape extends z.ZodRawShape>(
   shape: Shape,
@@ -21,6 +22,9 @@ export function ledgerMethods(peer: Peer): Methods {
   const here = (): z.infer<typeof Vector> => peer.avatar.position
   const steps: Record<string, z.ZodType<Step>> = {
     get: step({ id: text }, (t, { id }) => t.get(id)),
+    compareAndSet: step({ id: text, expected: Props, props: Props.default({}) }, (t, p) =>
+      t.compareAndSet(p.id, p.expected, p.props)
+    ),
     give: step({ id: text, to: text }, (t, { id, to }) => t.give(id, to)),
     take: step({ id: text }, (t, { id }) => t.take(id)),
     drop: step({ id: text, position: Vector.default(here) }, (t, { id, position }) => t.drop(id, position)),
@@ -36,11 +40,12 @@ export function ledgerMethods(peer: Peer): Methods {
     withdraw: step({ offer: text }, (t, { offer }) => t.withdraw(offer))
   }
   // `set` is only a step: the method of that name edits a live object.
-  const set = step({ id: text, props: mapOf<Record<string, Json>>() }, (t, { id, props }) => t.set(id, props))
+  const set = step({ id: text, props: Props }, (t, { id, props }) => t.set(id, props))
   const [first, ...others] = Object.entries({ ...steps, set }).map(([name, params]) =>
     z.strictObject({ method: z.literal(name), params: params.prefault({}) })
   )
   const Transact = z.strictObject({ steps: z.array(z.discriminatedUnion('method', [first, ...others])).max(MAX_STEPS) })
+  const Top = z.strictObject({ counter: text, limit: z.number().optional() })
   const Claim = z.strictObject({ position: Vector.optional(), guests: z.array(text).optional() })
 
   return new Map([
@@ -48,6 +53,7 @@ export function ledgerMethods(peer: Peer): Methods {
     ['transact', method(Transact, ({ steps }) => peer.transact(t => steps.map(({ params: run }) => run(t))))],
     ['inventory', method(Nothing, () => peer.inventory())],
     ['balances', method(Nothing, () => peer.balances())],
+    ['topHolders', method(Top, ({ counter, limit }) => peer.topHolders(counter, limit))],
     ['offer', method(mapOf<OfferTerms>(), async terms => ({ offer: await peer.offer(terms) }))],
     ['readOffer', method(z.strictObject({ offer: text }), ({ offer }) => peer.readOffer(offer))],
     ['claimHome', method(Claim, claim => peer.claimHome(claim))],

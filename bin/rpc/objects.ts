@@ -51,6 +51,8 @@ export function objectMethods(peer: Peer): Methods {
     ['set', method(Changes, set)],
     ['remove', method(Named, ({ id }) => find(id).remove())],
     ['object', method(Named, ({ id }) => objectToJson(find(id)))],
+    ['follow', method(Named, async ({ id }) => objectToJson(await peer.follow(id)))],
+    ['unfollow', method(Named, ({ id }) => peer.unfollow(id))],
     ['tell', method(Tell, ({ id, message, data }) => find(id).tell(message, data))],
     ['emit', method(Emit, ({ id, event, data }) => find(id).emit(event, data))],
     ['grab', method(Named, ({ id }) => find(id).grab())],

@@ -51,6 +51,8 @@ export type VorldErrorCode =
   | 'insufficient'
   /** Others kept changing what a transaction read, so it never got its turn. Nothing was changed. */
   | 'conflict'
+  /** A property was not as `compareAndSet` expected. Nothing was changed. */
+  | 'mismatch'
   /** The voters fell silent during a commit: the transaction may yet take effect, whole, or not at all. */
   | 'outcome-unknown'
   /** The caller's signal gave up. */

@@ -19,6 +19,7 @@ import type {
   ObjectOptions,
   OfferTerms,
   Quaternion,
+  TopHolder,
   Transaction,
   Vector3
 } from '../model/objects.js'
@@ -172,7 +173,7 @@ export interface PeerEvents {
   chat: { from: Sender; text: string }
   /** What another peer's application sent with `send`. */
   message: { from: Sender; data: Uint8Array | string }
-  /** An object came into view. */
+  /** An object came into view, or is now followed. */
   add: WorldObject
   /** An object in view changed or moved; at most ten times a second for each. `props` names those that changed. */
   change: { object: WorldObject; props: string[] }
@@ -292,6 +293,13 @@ export interface Peer {
   spawn(options?: ObjectOptions): Promise<WorldObject>
   /** By id, else the scene's or the nearest with that name. One that is out of view may be found, and be out of date. */
   object(idOrName: string): WorldObject | undefined
+  /**
+   * Keeps an object up to date at any distance, with `add`, `change` and `remove` as if it were in view. It takes any
+   * lasting object's id, and whatever `object` finds. It resolves once this peer's copy has caught up.
+   */
+  follow(idOrName: string): Promise<WorldObject>
+  /** Ends that, however often `follow` was called. A removal ends it too. */
+  unfollow(idOrName: string): void
 
   /**
    * Commits all that `run` writes, or none of it, and resolves to what it returned. `run` is synchronous and may be run
@@ -302,6 +310,8 @@ export interface Peer {
   inventory(): Promise<Belonging[]>
   /** What this person has of each counter that they have ever held. */
   balances(): Promise<Record<string, number>>
+  /** The persons who have most of a counter, most first: up to `limit`, which is 10 by default and at most 100. */
+  topHolders(counter: string, limit?: number): Promise<TopHolder[]>
   /** Puts an object from the inventory back into the world. Default: where the avatar is. */
   drop(id: string, position?: Vector3): Promise<void>
   /** Signs one side of a trade, as text to hand to the other. Nothing moves until it is accepted. */

@@ -123,6 +123,10 @@ const PLAIN = {
   /** Keyframes, and the short ids of the viewers that the receiver must pass them on to. */
   motion: { isHeavy: s.flag, ageMs, viewers: s.list(s.u24, MAX_VIEWERS), packet: s.bytes(4000) },
 
+  /** Takes or renews a lease on the news of some objects. The answer lists those that its sender holds. */
+  subscribe: { tileId, ids: some(s.id) },
+  subscribed: { tileId, listed: some(s.struct({ key: s.id, hash: s.i32, isLive: s.flag })) },
+
   probe: {},
   here: {},
   seek: { token: s.count },

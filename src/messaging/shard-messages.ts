@@ -1,9 +1,16 @@
 // The parts of sealed messages: what shards say among themselves and to their clients, and what a survey is told.
 import { MAX_PEER_RECORD_BYTES } from '../../overlay/index.js'
-import { KEEPERS, MAX_DECREES, MAX_PROOFS, MAX_RECORD_BYTES, MAX_TRANSACTION_KEYS } from '../model/limits.js'
+import {
+  KEEPERS,
+  MAX_DECREES,
+  MAX_PROOFS,
+  MAX_RECORD_BYTES,
+  MAX_TOP_HOLDERS,
+  MAX_TRANSACTION_KEYS
+} from '../model/limits.js'
 import { json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
 import { config, member, reconfigurations, signature, type Configuration } from '../wire/configurations.js'
-import { MAX_KEY_BYTES } from '../wire/ledger-values.js'
+import { COUNTER, MAX_KEY_BYTES } from '../wire/ledger-values.js'
 import * as s from '../wire/schema.js'
 
 /** Items or keys in one message. */
@@ -15,6 +22,8 @@ export const MAX_ENTRIES = 256
 export const MAX_LISTINGS = 6
 export const MAX_LISTED_ZONES = 64
 export const MAX_TRANSACTION_RECORDS = 32_768
+/** Writes to a counter that may pass while its top holders are read from several shards. */
+export const MAX_RANKED_WRITES = 1024
 /** A follower's items are compared with its leader's in this many parts. */
 export const BUCKETS = 64
 
@@ -148,8 +157,20 @@ const request = s.union({
   /** `stalled`: running objects that the sender has had unchanged for so long that they have stopped. */
   save: { hashes, bundle, stalled: hashes },
   /** Saved values, for the ledger's voters. */
-  hold: { bundle }
+  hold: { bundle },
+  /** For the archive: any key under which it holds the object. */
+  locate: { id: s.id },
+  /** The counts of `persons`, and the top `limit` of the rest, as they stood at the first request with this `view`. */
+  rank: {
+    counter: s.text(MAX_KEY_BYTES, COUNTER),
+    view: s.count,
+    limit: s.upTo(MAX_TOP_HOLDERS),
+    persons: s.list(s.person, MAX_RANKED_WRITES),
+    withLog: s.flag
+  }
 })
+
+const holder = s.struct({ person: s.person, count: s.u48, version: s.count })
 
 const response = s.union({
   done: {},
@@ -179,7 +200,14 @@ const response = s.union({
   /** The first `count` keys were looked for. */
   fetched: { bundle, count: s.count },
   /** The shard's hashes, and those of its items that hold more than what was sent. `isSafe`: it has three members. */
-  saved: { hashes, bundle, isSafe: s.flag }
+  saved: { hashes, bundle, isSafe: s.flag },
+  located: { key: s.optional(key), isGathering: s.flag },
+  ranked: {
+    mark: s.u48,
+    peak: s.u48,
+    holders: s.list(holder, MAX_TOP_HOLDERS + MAX_RANKED_WRITES),
+    log: s.list(s.list(holder, MAX_TRANSACTION_KEYS), MAX_RANKED_WRITES)
+  }
 })
 
 /** The same for the archive's shards and for the ledger's. */
@@ -236,6 +264,7 @@ export type Request = s.Of<typeof request>
 export type Response = s.Of<typeof response>
 export type ShardSaid<Kind extends ShardMessage['kind']> = Extract<ShardMessage, { kind: Kind }>
 export type Asked<Kind extends Request['kind']> = Extract<Request, { kind: Kind }>
+export type Holder = s.Of<typeof holder>
 export type Hashes = s.Of<typeof hashes>
 
 /** What the keepers' Raft groups carry. */

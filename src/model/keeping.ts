@@ -8,6 +8,7 @@ import type {
   KeeperPolicy,
   LedgerStatus,
   OfferTerms,
+  TopHolder,
   Transaction,
   Vector3
 } from './objects.js'
@@ -184,6 +185,8 @@ export interface Keeping {
   inventory(now: number, done: Answer<Belonging[]>): void
   /** What this peer's person has of each counter that they have ever held. */
   balances(now: number, done: Answer<Record<string, number>>): void
+  /** The persons who have most of a counter, as of one moment during the call. */
+  topHolders(now: number, counter: string, limit: number, done: Answer<TopHolder[]>): void
   /** Claims the plot around a position, or the avatar; for one's present plot, sets its guests. Null gives it up. */
   claimHome(now: number, claim: { position?: Vector3; guests?: string[] } | null, done: Answer<Home | undefined>): void
   /**

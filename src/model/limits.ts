@@ -4,6 +4,8 @@
 export const MAX_OBJECTS = 50_000
 /** Of those, made by any one person. */
 export const MAX_OBJECTS_PER_PERSON = 20_000
+/** Objects that one peer follows at any distance. */
+export const MAX_FOLLOWED = 256
 export const MAX_SCENE_OBJECTS = 10_000
 /** A scene as JSON. */
 export const MAX_SCENE_BYTES = 1_048_576
@@ -60,6 +62,9 @@ export const MAX_TRANSFERS = 500
 /** Its keys, with their values before and after. */
 export const MAX_TRANSACTION_BYTES = 32_000
 export const MAX_OPEN_TRANSACTIONS = 1024
+/** In one list, and such lists that are read at once. */
+export const MAX_TOP_HOLDERS = 100
+export const MAX_OPEN_RANKINGS = 16
 /** Signed batches that prove one object: one for each field, and one for each owner. */
 export const MAX_PROOFS = MAX_PROPS + MAX_TRANSFERS + 16
 export const MAX_GUESTS = 32

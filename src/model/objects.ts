@@ -151,6 +151,11 @@ export interface Belonging {
   readonly stowed: boolean
 }
 
+export interface TopHolder {
+  readonly person: string
+  readonly count: number
+}
+
 /** One side of a trade: ids of objects, and amounts by counter. */
 export interface Goods {
   objects?: string[]
@@ -172,6 +177,8 @@ export interface Transaction {
   get(object: string): Belonging
   /** The owner's right, or anyone's if it is shared. From then on only transactions change these properties. */
   set(object: string, props: Record<string, Json>): void
+  /** As `set`, if the properties are as `expected`, where null also matches a missing one. Else it throws `mismatch`. */
+  compareAndSet(object: string, expected: Record<string, Json>, props: Record<string, Json>): void
   give(object: string, to: string): void
   /** Puts one's own object into one's inventory. */
   take(object: string): void

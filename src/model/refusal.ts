@@ -13,6 +13,8 @@ export type RefusalCode =
   | 'unreachable'
   | 'left'
   | 'conflict'
+  | 'mismatch'
+  | 'aborted'
   | 'insufficient'
   | 'outcome-unknown'
   | 'full'

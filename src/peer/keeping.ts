@@ -6,13 +6,15 @@ import type { Calls } from './driver/calls.js'
 
 type Trade = 'transact' | 'inventory' | 'balances' | 'drop' | 'offer' | 'readOffer' | 'accept'
 
-type Methods = Pick<Peer, Trade | 'resolve' | 'claimHome' | 'decree' | 'save' | 'saved'>
+type Methods = Pick<Peer, Trade | 'topHolders' | 'resolve' | 'claimHome' | 'decree' | 'save' | 'saved'>
 
 export function createKeeping({ call, askKeeping, transact }: Calls, here: () => Vector3, runtime: Runtime): Methods {
   return {
     transact,
     inventory: () => askKeeping((keeping, now, done) => keeping.inventory(now, done)),
     balances: () => askKeeping((keeping, now, done) => keeping.balances(now, done)),
+    topHolders: (counter, limit = 10) =>
+      askKeeping((keeping, now, done) => keeping.topHolders(now, counter, limit, done)),
     drop: (id, position = here()) => transact(transaction => transaction.drop(id, position)),
     offer: terms => askKeeping((keeping, now, done) => keeping.offer(now, terms, done)),
     readOffer: offer => call(({ keeping }) => keeping.readOffer(offer)),

@@ -261,6 +261,8 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     },
     spawn: (options = {}) => objects.spawn(options),
     object: idOrName => objects.find(idOrName),
+    follow: objects.follow,
+    unfollow: objects.unfollow,
     map: () => cellMap(peer.id, overlay.neighbourhood(), world.aoi),
     chat(text) {
       checkPresent(left.signal)

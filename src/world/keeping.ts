@@ -135,6 +135,8 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     readOffer: offer => transactions.readOffer(offer),
     inventory: (now, done) => listed(now, 'inventory', 'voters', done, done => transactions.inventory(done)),
     balances: (now, done) => listed(now, 'balances', 'voters', done, done => transactions.balances(done)),
+    topHolders: (now, counter, limit, done) =>
+      listed(now, 'topHolders', 'voters', done, done => transactions.topHolders(counter, limit, done)),
     claimHome: (now, claim, done) => call(now, () => transactions.claimHome(claim, done)),
     decree(now, decree, done) {
       call(now, () => {

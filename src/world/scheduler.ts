@@ -26,9 +26,13 @@ export class Scheduler {
 
   /** Nothing moves, could stop the avatar, or is waited for: so reviews are enough. */
   private get isIdle(): boolean {
-    const { store, runs, drives, antiEntropy, eventOrder, receipts } = this.wiring
+    const { store, runs, drives, antiEntropy, eventOrder, receipts, subscribers } = this.wiring
     return (
-      store.activeVersion + runs.size + drives.size === 0 && antiEntropy.isIdle && eventOrder.isIdle && receipts.isIdle
+      store.activeVersion + runs.size + drives.size === 0 &&
+      antiEntropy.isIdle &&
+      eventOrder.isIdle &&
+      receipts.isIdle &&
+      subscribers.isIdle
     )
   }
 
@@ -66,7 +70,7 @@ export class Scheduler {
     const { handoff, transactions, archiver, keepers, messenger, bodies } = this.wiring
     multicast.isLeaving = true
     this.advance()
-    for (const part of [arrival, precedence, hands, leases]) part.leave(farewell)
+    for (const part of [arrival, precedence, hands, leases, this.wiring.subscriptions]) part.leave(farewell)
     this.settle()
     stewards.leave()
     batcher.sign()
@@ -102,7 +106,7 @@ export class Scheduler {
     waker.tick()
     bodies.tick()
     for (const [object, drive] of drives) checkpointIfDue(this.wiring, object, drive)
-    for (const part of [motionSender, antiEntropy, receipts, eventOrder]) part.tick()
+    for (const part of [motionSender, this.wiring.subscribers, antiEntropy, receipts, eventOrder]) part.tick()
   }
 
   private review(): void {
@@ -118,6 +122,7 @@ export class Scheduler {
     reviewClusters(this.wiring)
     const isAtRest = tileReview.review()
     leases.review()
+    this.wiring.subscriptions.review()
     topics.review(isAtRest)
     eventLog.review()
     for (const part of [multicast, stateTransfer, eventOrder, failureDetector, stripes, motionReceiver, lookout])

@@ -3,7 +3,7 @@
 import type { Delivery, Motion } from '../../overlay/index.js'
 import type { LocalPeerOptions } from '../messaging/local-peer.js'
 import type { Diagnosis } from '../model/diagnosis.js'
-import type { Keeping, KeepingOptions } from '../model/keeping.js'
+import type { Answer, Keeping, KeepingOptions } from '../model/keeping.js'
 import type { Described, Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '../model/objects.js'
 import type { Behaviours, Done, Eagerness, ObjectView, PhysicsEngine, Scene, Verdict } from '../model/world.js'
 import type { ProofCache } from '../wire/proofs.js'
@@ -104,6 +104,11 @@ export interface SharedWorld {
   isWatched(now: number, position: Readonly<Vector3>, metres: number): boolean | undefined
   /** For a peer that has just been placed: when what is stored around it is here, as far as anyone reachable has it. */
   whenLoaded(now: number, done: () => void): void
+  /** Keeps an object up to date at any distance, until `unfollow` or its removal. `done` tells when it has caught up. */
+  follow(now: number, idOrName: string, done: Answer<ObjectView>): void
+  unfollow(now: number, idOrName: string): void
+  /** Those that are in the world, each after its ancestors. */
+  followed(now: number): ObjectView[]
   /** An object and its parts, parents first. */
   describe(now: number, id: string): Described[]
 

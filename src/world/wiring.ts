@@ -22,6 +22,8 @@ import type { Run } from './authority/run.js'
 import { Stewards } from './authority/stewards.js'
 import { BehaviourRunner } from './behaviours/runner.js'
 import { Editor } from './editing/editor.js'
+import { Subscribers } from './following/subscribers.js'
+import { Subscriptions } from './following/subscriptions.js'
 import { Plots } from './moderation/plots.js'
 import type { Drive } from './motion/drive.js'
 import { Poses } from './motion/poses.js'
@@ -133,6 +135,9 @@ export class Wiring extends LocalPeer {
   readonly transactions = new Transactions(this)
 
   readonly openReads = new OpenReads(this)
+  readonly subscribers = new Subscribers(this)
+  readonly subscriptions = new Subscriptions(this)
+
   readonly tileReview = new TileReview(this)
   readonly reactions = new Reactions(this)
   readonly scheduler = new Scheduler(this)
@@ -165,6 +170,8 @@ export class Wiring extends LocalPeer {
     requests: (_, said) => this.requestServer.onRequests(said),
     answers: (_, said) => this.requestQueue.onAnswers(said),
     motion: (from, said) => this.stripes.onMotion(from, said),
+    subscribe: (from, said) => this.subscribers.onSubscribe(from, said),
+    subscribed: (from, said) => this.subscriptions.onSubscribed(from, said),
     probe: from => this.failureDetector.answer(from),
     here: from => this.failureDetector.heard(from),
     seek: (from, said) => this.lookout.onSeek(from, said),

@@ -116,6 +116,14 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
       wiring.arrival.await(done)
       scheduler.hurry(true)
     },
+    follow(now, idOrName, done) {
+      if (!reach(now)) throw farewell
+      wiring.subscriptions.add(idOrName, done)
+    },
+    unfollow(now, idOrName) {
+      if (reach(now)) wiring.subscriptions.delete(idOrName)
+    },
+    followed: now => (reach(now) ? wiring.subscriptions.objects.map(object => views.of(object)) : []),
     describe: (now, id) => describe(objectOf(now, id)),
 
     spawn(now, options, done) {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { loadPhysics } from '../../sim/engine/physics.js'
 import type { Behaviours } from '../../src/world/index.js'
+import { createSimulation } from '../../testing/index.js'
 import { expectNear, inSight, Stage, view } from './stage.js'
 
 const behaviours: Behaviours = {
@@ -42,4 +43,29 @@ test('a peer without an avatar sees, keeps and runs objects, and nothing notices
   expectNear(host.overlay.self(host.now).position, [0, 0, 9])
   expectNear(view(ada, crate).position, [0, 0.5, 6], 0.05)
   expect([ada.events, host.world.riding]).toEqual([[], null])
+})
+
+test('an avatar enters with its first properties, and a refused change leaves them as they were', async () => {
+  const sim = createSimulation()
+  const ann = await sim.enterWorld()
+  const told: unknown[] = []
+  ann.on('enter', ({ props }) => told.push(props))
+  ann.on('props', ({ props }) => told.push(props))
+  const bag = ['key']
+  const bo = await sim.enterWorld({ invite: ann.invite, props: { team: 'red', bag } })
+  bag.push('not copied')
+  for (const wrong of [
+    null,
+    [],
+    { team: 'blue', health: NaN },
+    { team: 'blue', act() {} },
+    JSON.parse('{"__proto__":1}')
+  ])
+    expect(() => bo.setProps(wrong)).toThrow(expect.objectContaining({ name: 'VorldError', code: 'bad-option' }))
+  await sim.run(2)
+  bo.setProps({ team: 'red', bag: undefined })
+  await sim.run(2)
+  expect(told).toEqual([{ team: 'red', bag: ['key'] }, ['bag']])
+  await expect(sim.enterWorld({ invite: ann.invite, avatar: false, props: {} })).rejects.toThrow('without an avatar')
+  sim.close()
 })

@@ -8,7 +8,7 @@ import { isTombstoneKey } from '../disk/item-keys.js'
 import { bucketOf, mayBeMoving, wasSaved, type Item, type Omission } from '../disk/items.js'
 import type { Leader } from '../raft/leader.js'
 import type { Reply } from '../shards/handler.js'
-import { fetched, listing } from '../shards/item-reads.js'
+import { fetched, keyHolding, listing } from '../shards/item-reads.js'
 import { Membership } from '../shards/membership.js'
 import { Replica } from '../shards/replica.js'
 import type { Parts } from './needs.js'
@@ -36,6 +36,12 @@ export class ArchiveReplica extends Replica {
     else if (request.kind === 'fetch')
       reply(fetched(this.items, this.config, request, some => this.parts.intake.pack(some)))
     else if (request.kind === 'save') this.take(from, request, reply)
+    else if (request.kind === 'locate')
+      reply({
+        kind: 'located',
+        key: keyHolding(this.items.within(this.config), request.id),
+        isGathering: this.isGathering
+      })
     else reply({ kind: 'done' })
     return true
   }

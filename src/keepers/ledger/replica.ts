@@ -17,6 +17,7 @@ import { Replica } from '../shards/replica.js'
 import { LockTable } from './lock-table.js'
 import { NamedVoters } from './named-voters.js'
 import type { Parts } from './needs.js'
+import { Rankings } from './rankings.js'
 import { readingIn, type Records } from './records.js'
 import { Snapshots } from './snapshots.js'
 import { volunteerVoters } from './volunteers.js'
@@ -34,6 +35,7 @@ export class LedgerReplica extends Replica {
   /** In the leader: the shard's clock at the last entry that a majority is known to hold. */
   storedClockMs = -Infinity
   private readonly snapshots: Snapshots
+  private rankings?: Rankings
   /** The transactions that held locks in a listing's range when it was asked for. */
   private readonly awaited = new WeakMap<Request, string[]>()
 
@@ -61,6 +63,7 @@ export class LedgerReplica extends Replica {
     if (this.state.isForked) reply({ kind: 'stopped', why: 'forked' })
     else if (request.kind === 'ping') reply({ kind: 'done' })
     else if (request.kind === 'list') return this.list(from, position, request, reply)
+    else if (request.kind === 'rank') return this.rank(from, request, reply)
     else if (request.kind === 'fetch') this.fetch(from, request, reply)
     else if (request.kind === 'hold') this.hold(request, reply)
     else return participant.serve(this, from, request, reply)
@@ -79,8 +82,10 @@ export class LedgerReplica extends Replica {
   }
 
   apply(command: Command): void {
-    if (command.kind === 'file') this.lockTable.file(command.record)
-    else if (command.kind === 'state') this.setState(command.state)
+    if (command.kind === 'file') {
+      this.lockTable.file(command.record)
+      if (command.record.state === 'committed') this.rankings?.committed(command.record.id)
+    } else if (command.kind === 'state') this.setState(command.state)
     else if (command.kind === 'put')
       for (const { key, proof } of this.unpack(command.bundle)) storeSaved(this.items, key, proof)
   }
@@ -150,6 +155,7 @@ export class LedgerReplica extends Replica {
   override tick(): void {
     super.tick()
     this.snapshots.sweep(this.parts.now)
+    this.rankings?.sweep()
     // A no may be forgotten only with the clock that makes its transaction too old for a yes.
     if (this.lockTable.sweep(this.raft.clockMs)) this.save()
     if (this.raft.lead && !this.state.isForked) this.parts.ledger.participant.finishOpen(this)
@@ -158,6 +164,7 @@ export class LedgerReplica extends Replica {
   protected membershipUnder(leader: Leader<Carried>): { tick(): void } {
     const { parts, config } = this
     this.storedClockMs = -Infinity
+    this.rankings = new Rankings(parts, config, this.records, this.lockTable)
     return parts.options.keepers === 'named'
       ? new NamedVoters(parts, this, leader)
       : new Membership(parts, this, leader, volunteerVoters(config))
@@ -212,6 +219,12 @@ export class LedgerReplica extends Replica {
     else if (request.view === undefined) answer(listing(this, low, request))
     else answer(this.snapshots.open(now, from, request.view, range).page(request))
     return true
+  }
+
+  private rank(from: Member, request: Asked<'rank'>, reply: Reply): boolean {
+    const response = this.rankings!.answer(from, request)
+    if (response) this.raft.lead!.confirm(() => reply(response))
+    return response !== undefined
   }
 
   /** Voters have promised to come back, so they also hold people's saved values. Those merge, and take no lock. */

@@ -3,7 +3,7 @@ import type { Request, Response, ShardSaid } from '../../messaging/shard-message
 import { backOffMs } from '../../model/back-off.js'
 import type { PauseReason } from '../../model/objects.js'
 import type { Configuration, Member } from '../../wire/configurations.js'
-import { covers } from '../../wire/ring.js'
+import { covers, type Range } from '../../wire/ring.js'
 import { majorityOf } from '../raft/types.js'
 import { hasEndedAmong, type KnownShard } from './directory.js'
 import type { Needs } from './needs.js'
@@ -114,6 +114,29 @@ export class ShardClient {
     }
     if (left === 0) done()
     else dispatch(things)
+  }
+
+  /** Asks every shard of a range once, for as long as `each` returns true. Each answer halves what is left. */
+  askAll(
+    range: Range,
+    request: Request,
+    deadline: Deadline,
+    each: (outcome: Served | Failure) => boolean,
+    done: () => void
+  ): void {
+    let open = 0
+    const ask = ({ low, high }: Range): void => {
+      if (low >= high) return
+      open++
+      this.ask(Math.floor((low + high) / 2), request, deadline, outcome => {
+        if (each(outcome) && typeof outcome !== 'string') {
+          ask({ low, high: outcome.config.low })
+          ask({ low: outcome.config.high, high })
+        }
+        if (--open === 0) done()
+      })
+    }
+    ask(range)
   }
 
   onReply(from: Member, { serial, listing, config: id, response }: ShardSaid<'reply'>): void {

@@ -1,6 +1,7 @@
 // A leader's answers about stored items: which it has, and the items themselves.
 import { MAX_BATCH, type Asked, type Bundle, type Response } from '../../messaging/shard-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
+import { isObjectKey } from '../disk/item-keys.js'
 import { inOrder, type Item, type Items } from '../disk/items.js'
 import type { Replica } from './replica.js'
 
@@ -14,6 +15,11 @@ export function listing(
   const within = high > low ? items.within({ low, high: Math.min(high, config.high) }) : []
   const found = within.filter(item => isAsked(item) && isListed(item))
   return { hashes: found.sort(inOrder).slice(0, MAX_BATCH), isEnd: found.length <= MAX_BATCH }
+}
+
+export function keyHolding(items: Iterable<Item>, id: string): string | undefined {
+  for (const { key } of items) if (key.endsWith(id) && isObjectKey(key)) return key
+  return undefined
 }
 
 export function fetched(

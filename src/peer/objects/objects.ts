@@ -22,6 +22,8 @@ export interface Objects {
   look(): WorldObject[]
   find(idOrName: string): WorldObject | undefined
   spawn(options: ObjectOptions): Promise<WorldObject>
+  follow: (idOrName: string) => Promise<WorldObject>
+  unfollow: (idOrName: string) => void
   /** For an object that others are built on before it is acknowledged. Throws a refusal. */
   begin(options: ObjectOptions): { object: WorldObject; acknowledged: Promise<void> }
   riding(): WorldObject | null
@@ -106,6 +108,13 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
 
   const isWatched = (): boolean => events.isHeard('add', 'change', 'remove')
 
+  /** Parents stay first, since each followed object comes after its ancestors. */
+  function withFollowed(inView: ObjectView[]): ObjectView[] {
+    const followed = world.followed(runtime.now())
+    const ids = new Set(followed.map(({ id }) => id))
+    return ids.size === 0 ? inView : [...followed, ...inView.filter(({ id }) => !ids.has(id))]
+  }
+
   function introduce(view: ObjectView | undefined): void {
     if (!view) return
     if (view.parent !== null) introduce(byId(view.parent))
@@ -129,6 +138,25 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
 
     spawn: options => ask(spawnInput(options)),
 
+    async follow(idOrName) {
+      checkText("An object's id or name", idOrName)
+      const view = await new Promise<ObjectView>((resolve, reject) =>
+        call((_, now) =>
+          world.follow(now, idOrName, answer =>
+            answer.refusal ? reject(translated(answer.refusal)) : resolve(answer.value)
+          )
+        )
+      )
+      // So that whatever differs from what the caller reads is a `change`.
+      if (isWatched()) introduce(view)
+      return handleOf(view, -1)
+    },
+
+    unfollow(idOrName) {
+      checkText("An object's id or name", idOrName)
+      if (!left.aborted) call((_, now) => world.unfollow(now, idOrName))
+    },
+
     begin(options) {
       const { result: object, acknowledged } = start(spawnInput(options))
       return { object, acknowledged }
@@ -140,7 +168,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     },
 
     tell() {
-      if (isWatched()) changes.compare(world.look(runtime.now()))
+      if (isWatched()) changes.compare(withFollowed(world.look(runtime.now())))
       else changes.forget()
       faults.review()
     },

@@ -28,6 +28,7 @@ type Parts = Needs<
   | 'neighbours'
   | 'messenger'
   | 'leases'
+  | 'subscribers'
   | 'store'
   | 'interest'
   | 'stats'
@@ -141,7 +142,7 @@ export class Multicast {
   }
 
   private forward(news: Notice, proof: RecordProof, ageMs: number, from?: Sender, wasGossiped = false): void {
-    const { store, interest, topics, host, leases, messenger } = this.parts
+    const { store, interest, topics, host, leases, subscribers, messenger } = this.parts
     const tile = store.tileAt(news.tileId)
     if (!interest.of(tile).isKept && !from?.isFromAfar) return
     const topic = topicOf(news.cell, tile.zone)
@@ -152,7 +153,9 @@ export class Multicast {
       (partner.incarnation === proof.incarnation && interest.tierOf(partner, tile) !== FAR) ||
       (isJoined && !!partner.links && !!partner.peerRecord && host.gossip.isSubscribed(topic, partner.peerRecord.key))
     const partners = interest.partners(tile).filter(partner => !hasIt(partner))
-    const holders = leases.farHolders(proof, tile).filter(({ incarnation }) => incarnation !== proof.incarnation)
+    const holders = [...leases.farHolders(proof, tile), ...subscribers.of(proof)].filter(
+      ({ incarnation }) => incarnation !== proof.incarnation
+    )
     for (const to of [...partners, ...holders]) messenger.send(to, { kind: 'push', ageMs, notice: news })
   }
 }

@@ -37,6 +37,7 @@ export interface Parts extends Below {
     isOwn(object: LiveObject): boolean
     farHolders(proof: Proof, tile: Tile): Address[]
   }
+  readonly subscribers: { of(proof: Proof): Address[] }
   readonly archiver: {
     store(object: LiveObject, role: 'author'): void
     hold(objects: readonly LiveObject[], done: (heldIn: Said<'receipt'>['heldIn']) => void): void

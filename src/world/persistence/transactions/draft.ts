@@ -1,7 +1,7 @@
 // The operations of a transaction, as reads and writes of ledger records.
 import * as checked from '../../../keepers/ledger/arguments.js'
 import { checkedChanges, checkTypes } from '../../../model/blueprint.js'
-import { frozen } from '../../../model/json.js'
+import { frozen, isMap, isSameJson } from '../../../model/json.js'
 import { MAX_PROPS, MAX_TRANSFERS } from '../../../model/limits.js'
 import type { Belonging, Home, Json, NameTarget, Transaction, Vector3 } from '../../../model/objects.js'
 import { Refusal } from '../../../model/refusal.js'
@@ -49,6 +49,26 @@ export class Draft implements Transaction {
         throw new Refusal('too-large', `An object has at most ${MAX_PROPS} properties.`)
       this.space.change(possession, { props: merged })
     })
+  }
+
+  compareAndSet(object: string, expected: Record<string, Json>, given: Record<string, Json>): void {
+    if (!isMap(expected) || !isMap(given))
+      throw new Refusal('bad-option', 'compareAndSet takes an object, the expected properties, and the new ones.')
+    const { props: checkedProps = {} } = checkedChanges({ props: expected })
+    this.writing(() => {
+      const { props } = this.get(object)
+      // What was read as undefined must still be missing.
+      for (const name of Object.keys(expected)) {
+        const [found, wanted] = [Object.hasOwn(props, name) ? props[name] : null, checkedProps[name] ?? null]
+        if (isSameJson(found, wanted)) continue
+        const [is, isNot] = [found, wanted].map(value => JSON.stringify(value).slice(0, 80))
+        throw new Refusal(
+          'mismatch',
+          `The property ${checked.shown(name)} is ${is}, not ${isNot}; nothing was changed.`
+        )
+      }
+    })
+    if (Object.keys(given).length > 0) this.set(object, given)
   }
 
   give(object: string, to: string): void {

@@ -1,13 +1,14 @@
 // A person's calls on the ledger: transactions, and offers, the inventory and a home, which are built on them.
 import { homeRegionOf, parseKey } from '../../../keepers/disk/object-keys.js'
 import * as checked from '../../../keepers/ledger/arguments.js'
+import { TopHolders } from '../../../keepers/ledger/top-holders.js'
 import type { Deadline, Failure } from '../../../keepers/shards/client.js'
 import { checkedChanges } from '../../../model/blueprint.js'
 import type { OpenCalls } from '../../../model/diagnosis.js'
 import { isMap } from '../../../model/json.js'
 import type { Answer, Keeping } from '../../../model/keeping.js'
-import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_TRANSACTIONS } from '../../../model/limits.js'
-import type { Belonging, Goods, Home, OfferTerms, Vector3 } from '../../../model/objects.js'
+import { CALL_TIMEOUT_MS, MAX_OFFERS, MAX_OPEN_RANKINGS, MAX_OPEN_TRANSACTIONS } from '../../../model/limits.js'
+import type { Belonging, Goods, Home, OfferTerms, TopHolder, Vector3 } from '../../../model/objects.js'
 import { Refusal } from '../../../model/refusal.js'
 import {
   counterIn,
@@ -35,6 +36,7 @@ type Found = (setback?: Failure | 'unfound') => void
 export class Transactions {
   readonly counts = { commits: 0, restarts: 0 }
   private readonly attempts = new Set<Pick<Attempt<unknown>, 'giving' | 'abandon' | 'openCall'>>()
+  private readonly rankings = new Set<TopHolders>()
   private readonly doubted = new Set<string>()
   private nextSlot?: number
 
@@ -76,7 +78,7 @@ export class Transactions {
   }
 
   abandon(farewell: Refusal): void {
-    for (const attempt of this.attempts) attempt.abandon(farewell)
+    for (const call of [...this.attempts, ...this.rankings]) call.abandon(farewell)
   }
 
   offer(terms: OfferTerms, done: Answer<string>): void {
@@ -156,6 +158,17 @@ export class Transactions {
       const counts = this.own('count').map(([key, count = 0]) => [counterIn(key).replace(`${founder}/`, ''), count])
       done({ value: Object.fromEntries(counts) })
     })
+  }
+
+  topHolders(counter: string, limit: number, done: Answer<TopHolder[]>): void {
+    if (this.rankings.size >= MAX_OPEN_RANKINGS)
+      throw new Refusal('too-fast', `Over ${MAX_OPEN_RANKINGS} lists of top holders await their answers.`)
+    const ranking: TopHolders = new TopHolders(this.parts, counter, limit, answer => {
+      this.rankings.delete(ranking)
+      done(answer)
+    })
+    this.rankings.add(ranking)
+    ranking.read()
   }
 
   /** Brings an object here from afar. Without a region, it must be one that this person has made or been given. */
