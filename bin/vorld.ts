@@ -9,6 +9,7 @@ import { addDoctorCommand } from './commands/doctor.js'
 import { addExperimentCommands } from './commands/experiment.js'
 import { addIdentityCommand } from './commands/identity.js'
 import { addImportCommand } from './commands/import.js'
+import { addMemberCommands } from './commands/members.js'
 import { addPeerCommand } from './commands/peer.js'
 import { addRecoverCommand } from './commands/recover.js'
 import { addSimCommand } from './commands/sim.js'
@@ -35,6 +36,7 @@ addDoctorCommand(program)
 addCheckpointCommands(program)
 addRecoverCommand(program)
 addIdentityCommand(program)
+addMemberCommands(program)
 addCheckCommand(program)
 addImportCommand(program)
 addDisCommand(program)

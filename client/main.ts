@@ -4,7 +4,7 @@ import { restingBoard } from './avatar/board.js'
 import { chestOf } from './avatar/body.js'
 import { importChosen } from './build/import.js'
 import { setUpBuildPanel } from './build/panel.js'
-import { openDoor, type Entry } from './door/door.js'
+import { openDoor, showExpulsion, type Entry } from './door/door.js'
 import { showCounts } from './hud/counts.js'
 import { setUpHelp } from './hud/help.js'
 import { iceServersIn } from './hud/ice-link.js'
@@ -135,6 +135,7 @@ function start({ peer, isSite }: Entry): void {
     // Without a goodbye, others would see this avatar until they gave up on its heartbeat.
     void peer.leave()
   })
+  peer.on('expelled', showExpulsion)
   window.vorld = peer
   storePage()
 }

@@ -130,7 +130,7 @@ test("a run, a sweep and the reader's own protocol give figures", async () => {
 test('each command in the guides has the flags that it is given', () => {
   const usages = read('test/promises/commands.txt').split(/^vorld /m)
   for (const command of pagesIn('docs/guides').flatMap(commandsOf)) {
-    const name = command.slice(0, command[0] === 'identity' ? 2 : 1).join(' ')
+    const name = command.slice(0, ['identity', 'members'].includes(command[0]) ? 2 : 1).join(' ')
     const known = usages.find(usage => usage.startsWith(`${name} [`))?.split(/\s+/)
     expect(known, name).toEqual(expect.arrayContaining(command.filter(word => word.startsWith('--'))))
   }

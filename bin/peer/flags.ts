@@ -77,7 +77,7 @@ export function addWorldFlags(command: Command): Command {
     .option('--max-speed <m/s>', "as founder, the world's speed limit (default: 20)", metresPerSecond)
     .option('--teleports', 'as founder, let avatars jump (default in a new world)')
     .option('--no-teleports', 'as founder, hold avatars to the speed limit, with no jumps')
-    .option('--private', 'the new world admits only holders of its secret, which each invite carries')
+    .option('--private', 'the new world admits only its members, and those whom they invite')
     .addOption(
       choice('--keepers <who>', "who may vote in the new world's ledger (default: named with --data, else anyone)", [
         'named',

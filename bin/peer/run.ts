@@ -47,6 +47,12 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
   if (!entered) return
   const { peer } = entered
 
+  // The peer leaves by itself. A turn later, so that the notification is written first.
+  let expulsion: string | undefined
+  peer.on('expelled', ({ message }) => {
+    expulsion = message
+    setImmediate(() => stop.abort())
+  })
   let tell = warn
   if (extras.rpc) {
     peer.on('storage', ({ message }) => warn(message))
@@ -64,4 +70,5 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
 
   await stopped
   await Promise.race([Promise.all([bots, peer.leave()]), delay(LEAVE_LIMIT_MS, undefined, { ref: false })])
+  if (expulsion) throw new Error(expulsion)
 }

@@ -66,7 +66,7 @@ export function showStatus(peer: Peer, output: NodeJS.WriteStream, signal: Abort
 
   const timer = setInterval(refresh, REFRESH_MS)
   const listeners = [
-    peer.on('enter', avatar => print(`+ ${nameOf(avatar)}`)),
+    peer.on('enter', avatar => print(`+ ${nameOf(avatar)} (${avatar.id})`)),
     peer.on('leave', avatar => print(`- ${nameOf(avatar)}`)),
     peer.on('chat', ({ from, text }) => print(`<${nameOf(from)}> ${text}`)),
     peer.on('cheat', ({ id, offence }) => print(`! dropped ${id ?? 'a stranger'} (${offence})`)),

@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import type { Json, Peer, PeerEvents } from '../../src/index.js'
 import { ledgerMethods } from './ledger.js'
+import { memberMethods } from './members.js'
 import { method, Nothing, Vector } from './method.js'
 import { objectMethods, objectToJson, PROP_CHANGES, propChanges } from './objects.js'
 import { sceneMethods } from './scenes.js'
@@ -53,6 +54,7 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   storage: trouble => trouble,
   ledger: status => status,
   revise: world => world,
+  expelled: notice => notice,
   rendezvous: status => status
 }
 const Subscribe = z.strictObject({ events: z.array(z.enum(Object.keys(NOTIFICATIONS) as Array<keyof PeerEvents>)) })
@@ -98,6 +100,7 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],
     ...objectMethods(peer),
     ...sceneMethods(peer),
+    ...memberMethods(peer),
     ...ledgerMethods(peer)
   ])
   notify(channel.output, 'ready', { id: peer.id, invite: peer.invite, url: peer.url })

@@ -17,6 +17,7 @@ const NO_TAB = 'Paste it into the page that made the code. If that was closed or
 
 /** The library's message goes below, and gives the cause and the remedy. */
 const HEADLINES: Partial<Record<VorldErrorCode, string>> = {
+  banned: 'You cannot enter this world.',
   'bad-invite': 'This invite or code is not valid.',
   'bad-site': 'This site is damaged.',
   unreachable: 'This world cannot be reached.',
@@ -47,6 +48,12 @@ function ask(text: string, detail?: string): void {
   say('asking', text, detail)
   element('door-invite', HTMLInputElement).select()
   element('door-invite').focus({ preventScroll: true })
+}
+
+/** A reload ends all that the visit began, the microphone too, and the door then says why. */
+export function showExpulsion({ message }: { message: string }): void {
+  history.replaceState({ expulsion: message }, '')
+  location.reload()
 }
 
 /** Resolves once some way into a world has worked. */
@@ -116,6 +123,9 @@ export function openDoor(visitor: Pick<EnterOptions, 'name' | 'outfit' | 'iceSer
     ask(WELCOME)
   })
   const token = tokenIn(location.hash)
-  run('Joining failed.', () => (token ? join(token) : enterHostsWorld()))
+  const { expulsion } = (history.state ?? {}) as { expulsion?: string }
+  history.replaceState(null, '')
+  if (expulsion) ask('You have been put out of this world.', expulsion)
+  else run('Joining failed.', () => (token ? join(token) : enterHostsWorld()))
   return promise
 }

@@ -5,6 +5,7 @@ import { equalBytes } from '../../overlay/index.js'
 import { visitWorld } from './visit.js'
 import { VorldError } from '../api/errors.js'
 import { nodePlatform } from '../platform/node/platform.js'
+import { decodeInvite } from '../peer/entry/invite.js'
 import { storageError } from '../storage/disk.js'
 import { regularFile, replaceNamed } from '../storage/replace.js'
 import { ignore } from '../async/signals.js'
@@ -43,7 +44,7 @@ async function collect({ data, invite, scope }: Source, file: string): Promise<C
     .then(bytes => decodeCheckpoint(bytes, file))
     .catch(ignore)
   const visit = await visitWorld({ data, invite })
-  const { peer, calls, secret, reach } = visit
+  const { peer, calls, secret, door, reach } = visit
   try {
     const pages: Page[] = []
     const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>
@@ -60,7 +61,9 @@ async function collect({ data, invite, scope }: Source, file: string): Promise<C
       const remedy = 'start more of its peers, restore that file to it, or name another file'
       throw new VorldError('unreachable', `Less of this world can be reached than ${file} already holds; ${remedy}.`)
     }
-    return { ...counts, scope, definition, secret, isExposed: reach.isExposed, pages }
+    const statements = door.gate?.roster.all.map(({ bytes }) => bytes)
+    const members = statements && { ticket: decodeInvite(peer.invite).ticket!, statements }
+    return { ...counts, scope, definition, secret, members, isExposed: reach.isExposed, pages }
   } finally {
     await peer.leave()
   }

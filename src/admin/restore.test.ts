@@ -62,6 +62,7 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
   await Promise.all([old, copy, fresh].map(data => restoreCheckpoint(file, data, data === fresh)))
   const [merged, copied, reset] = await Promise.all([old, copy, fresh].map(data => startPeer({ data })))
   expect([merged, copied, reset].map(({ world }) => world.id === founder.world.id)).toEqual([true, true, false])
+  await startPeer({ invite: copied.invite })
   const whole = { gift: FRIEND, lamp: founder.id }
   await eventually(() => expect([merged, copied, reset].map(owners)).toEqual([{ gift: FRIEND }, whole, whole]))
   expect(await reset.transact(transaction => transaction.count('coins'))).toBe(7)

@@ -15,8 +15,8 @@ import { checkHead, decodeCheckpoint, HEAD_BYTES, type Checkpoint } from '../for
 
 const MOVE_IDENTITY = '"vorld identity export --data OLD | vorld identity import --data NEW"'
 
-function opening({ definition, secret }: Checkpoint): Intent {
-  return { kind: 'open', worldId: definition.world.id, definition, secret, remembered: [] }
+function opening({ definition, secret, members }: Checkpoint): Intent {
+  return { kind: 'open', worldId: definition.world.id, definition, secret, ...members, remembered: [] }
 }
 
 /** Checks the pages by restoring them into a peer that has no disk and no contacts. */

@@ -5,6 +5,7 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { VorldError } from '../api/errors.js'
 import type { EnterOptions, Peer } from '../api/types.js'
 import { personOf, type Person } from '../identity/keys.js'
+import { ofKind } from '../members/statements.js'
 import { enterSteered, type Entered } from '../peer/enter.js'
 import type { Intent } from '../peer/entry/intent.js'
 import { decodeInvite, encodeInvite } from '../peer/entry/invite.js'
@@ -44,10 +45,12 @@ export async function writeSite(path: string, { keeper, page, ...options }: Site
       awaitsKeeper = !(await calls.askKeeping<boolean>((keeping, now, done) => keeping.appoint(now, keeper, done)))
     }
   })
-  const { peer, definition, secret, settings, driver } = entered
+  const { peer, definition, secret, settings, driver, door } = entered
   try {
     const { models, files } = modelsOf(entered)
-    const site = { definition, network: settings.current?.bytes, rulings: driver.world.keeping.rulings, models }
+    const { rulings } = driver.world.keeping
+    const revocations = door.gate && ofKind('revocation', door.gate.roster.all).map(({ bytes }) => bytes)
+    const site = { definition, network: settings.current?.bytes, rulings, revocations, models }
     await mkdir(folder, { recursive: true })
     if (page) await copyPage(folder)
     if (files.size > 0) await mkdir(join(folder, 'models'), { recursive: true })

@@ -5,7 +5,9 @@ import { nodePlatform } from '../platform/node/platform.js'
 import { enterSteered, type Entered } from '../peer/enter.js'
 
 /** It founds nothing, so a mistyped folder is refused, and not even made. */
-export async function visitWorld(options: Pick<EnterOptions, 'invite' | 'data' | 'at' | 'name'>): Promise<Entered> {
+export async function visitWorld(
+  options: Pick<EnterOptions, 'invite' | 'data' | 'at' | 'name' | 'avatar'>
+): Promise<Entered> {
   const { invite, data } = options
   const noWorld = new VorldError(
     'bad-option',

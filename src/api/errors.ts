@@ -6,10 +6,12 @@ export type VorldErrorCode =
   | 'bad-option'
   /** A position, velocity or orientation is not finite, is too large, or has the wrong length. */
   | 'bad-coordinates'
-  /** The text is not an invite, a code or its answer; or it was cut short or altered, or is stale. */
+  /** The text is not an invite, a code or its answer; or it was cut short or altered, or is stale or revoked. */
   | 'bad-invite'
   /** A site's files are missing, cut short or altered. */
   | 'bad-site'
+  /** This person is banned from the world. */
+  | 'banned'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'
   /**

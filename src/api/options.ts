@@ -16,7 +16,7 @@ export interface WorldOptions {
   maxSpeed?: number
   /** Whether avatars may jump further than their speed allows. Default true. */
   teleports?: boolean
-  /** Admit only holders of the world's secret, which every invite then carries. Default false. */
+  /** Admit only members, and those who bring a member's invite. Default false. */
   private?: boolean
   /**
    * Who may vote in the ledger: the founder and the keepers that `decree` names, or any peer. Default `named` if the

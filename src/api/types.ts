@@ -19,6 +19,7 @@ import type {
   ObjectOptions,
   OfferTerms,
   Quaternion,
+  SignedDecree,
   TopHolder,
   Transaction,
   Vector3
@@ -161,6 +162,16 @@ export interface Offer {
   want: Goods
 }
 
+/** Of a private world. */
+export interface Member {
+  /** A person's id. */
+  id: string
+  /** The id of the invite that they came by, which `revokeInvite` takes. Null for the founder. */
+  invite: string | null
+  /** Who gave it. Null for the founder, and for an invite of version 0.1. */
+  invitedBy: string | null
+}
+
 export interface PeerEvents {
   /** An avatar came within the radius. */
   enter: Avatar
@@ -203,6 +214,8 @@ export interface PeerEvents {
   revise: World
   /** This peer listens for newcomers, and its relays or WebRTC have failed; or with null, that is over. */
   rendezvous: { problem: string | null }
+  /** This person is banned, or is out because their invite was revoked or has expired. The peer then leaves. */
+  expelled: { reason: 'banned' | 'invite'; message: string }
 }
 
 export interface SendOptions {
@@ -326,8 +339,18 @@ export interface Peer {
   /**
    * The founder's or a moderator's word. `{ keeper }` names a person to vote in the ledger, which the founder can do, or
    * a majority of keepers who each decree it. Resolves once it is on this peer's disk; it spreads by itself.
+   * In a private world, a ban also revokes the invites that the person came by or gave.
    */
   decree(decree: Decree): Promise<void>
+  /** Those that stand, as far as this peer has heard. */
+  decrees(): SignedDecree[]
+
+  /** These three are for private worlds. This lists everyone who may come in, present or not. */
+  members(): Member[]
+  /** Like `invite`, but it can be revoked by itself, and may expire after so many seconds. Who has come by then stays. */
+  createInvite(options?: { expiresIn?: number }): string
+  /** By its giver, the founder or a moderator. Those who have come by it stay, unless `expel` is set. */
+  revokeInvite(invite: string, options?: { expel?: boolean }): Promise<void>
 
   /**
    * Stores a small value of this person's with the world; null clears it. It needs no quorum, and resolves when it is

@@ -38,5 +38,19 @@ export async function within<T>(
   }
 }
 
+/** Runs `work` with a signal that follows any of these, and throws its reason if it has aborted by the end. */
+export async function firstOf(signals: AbortSignal[], work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const controller = sharedController()
+  const follow = (): void => controller.abort(signals.find(({ aborted }) => aborted)!.reason)
+  for (const one of signals) one.throwIfAborted()
+  for (const one of signals) one.addEventListener('abort', follow)
+  try {
+    await work(controller.signal)
+    controller.signal.throwIfAborted()
+  } finally {
+    for (const one of signals) one.removeEventListener('abort', follow)
+  }
+}
+
 /** For a promise whose failure changes nothing, such as closing what may be closed already. */
 export function ignore(): void {}

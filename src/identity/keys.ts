@@ -9,7 +9,21 @@ export const KEY_BYTES = 32
 export const SIGNATURE_BYTES = 64
 
 /** These words are signed, so they never change. `card` is a peer record, and `seat` a claim to a slot. */
-type Purpose = 'world' | 'card' | 'message' | 'objects' | 'seat' | 'network' | 'revision' | 'signal' | 'props' | 'site'
+type Purpose =
+  | 'world'
+  | 'card'
+  | 'message'
+  | 'objects'
+  | 'seat'
+  | 'network'
+  | 'signal'
+  | 'grant'
+  | 'ticket'
+  | 'member'
+  | 'admission'
+  | 'props'
+  | 'site'
+  | 'revision'
 
 export interface Person {
   readonly key: Uint8Array

@@ -8,6 +8,7 @@ import type {
   KeeperPolicy,
   LedgerStatus,
   OfferTerms,
+  SignedDecree,
   TopHolder,
   Transaction,
   Vector3
@@ -141,6 +142,27 @@ export interface Rulings {
   decrees: Uint8Array[]
 }
 
+export interface DecreesInForce {
+  readonly list: readonly SignedDecree[]
+  /** With the sequence number of each ban. */
+  readonly banned: ReadonlyMap<string, number>
+  readonly moderators: ReadonlySet<string>
+  /** Those whom anyone has named. */
+  readonly keepers: ReadonlySet<string>
+}
+
+/** For reading only. */
+export interface DecreeBook {
+  /** It is the same object for as long as nothing changes. */
+  readonly inForce: DecreesInForce
+  /** Whether a neighbour has shown that it holds the same decrees. */
+  readonly isShared: boolean
+  /** As it would be with these too, of which it leaves out the forged. */
+  inForceWith(signed: readonly Uint8Array[]): DecreesInForce
+  /** The decrees on these persons, and on their signers. */
+  concerning(persons: readonly string[]): Uint8Array[]
+}
+
 /** A page of a checkpoint. It is opaque, versioned, and proves itself with signatures. */
 export type Page = Uint8Array
 
@@ -199,6 +221,9 @@ export interface Keeping {
   readonly rulings: Rulings
   /** Throws `Malformed` for one that is not genuine. */
   takeRulings(now: number, rulings: Rulings): void
+  readonly decrees: DecreeBook
+  /** Everyone of whom this peer's disk has a trace. It reads all that is stored. */
+  persons(): string[]
 
   /** Of two values for one key, that with the later `wallClockMs` stands, and always this peer's own last. */
   save(now: number, key: string, value: Json, wallClockMs: number, done: Answer<undefined>): void

@@ -71,6 +71,8 @@ export const MAX_GUESTS = 32
 /** Offers that one person has open; a further one shares a record with the oldest, so only one of them can be taken. */
 export const MAX_OFFERS = 16
 export const MAX_DECREES = 4096
+/** Ten years, for an invite that expires at all. */
+export const MAX_INVITE_SECONDS = 315_360_000
 
 /** All levels of one asset. */
 export const MAX_ASSET_BYTES = 16 << 20

@@ -217,6 +217,9 @@ export type Decree = (
   undo?: boolean
 }
 
+/** A decree that stands, with the person who signed it. */
+export type SignedDecree = Decree & { by: string }
+
 /** Who may vote in a world's ledger: the founder and the keepers that were named, or any peer. */
 export type KeeperPolicy = 'named' | 'anyone'
 

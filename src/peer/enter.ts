@@ -4,10 +4,12 @@ import type { EnterOptions, Peer } from '../api/types.js'
 import { VorldError } from '../api/errors.js'
 import { isSigned, personFrom, type Person } from '../identity/keys.js'
 import { realRuntime as runtime } from '../async/runtime.js'
+import { firstOf } from '../async/signals.js'
 import type { Driver } from './driver/driver.js'
 import { createLibp2pStack, type Libp2pStack } from './driver/libp2p-stack.js'
 import type { StackInputs } from './driver/stack.js'
 import { stopNode, type Libp2pNode } from '../net/node/node.js'
+import type { Door } from '../net/members/door.js'
 import { Reach } from '../net/node/reach.js'
 import { createRollCall } from '../net/entry/roll-call.js'
 import { startIntroducedNode, type Introductions } from '../net/entry/introductions.js'
@@ -19,6 +21,7 @@ import { newSecrets, memoryStore, type Kept, type Store } from '../storage/store
 import { EMPTY, type Definition } from '../identity/definition.js'
 import { ENTER_MS } from './entry/arrival.js'
 import { Codes } from './entry/code.js'
+import { enrol, heedSite } from './entry/enrolment.js'
 import { decideIntent, type Intent } from './entry/intent.js'
 import { settingsAtStart } from './entry/network.js'
 import { checkedOptions } from './entry/options.js'
@@ -34,6 +37,7 @@ export interface Entered {
   /** The latest. */
   readonly definition: Definition
   secret?: Uint8Array
+  door: Door
   reach: Reach
   hasAvatar: boolean
   settings: LatestSettings
@@ -84,10 +88,12 @@ export async function enterSteered(
     const network = settingsAtStart(intent, settings, store, person, reach)
     if (site?.network) network.latest.take(site.network)
     const [x, , z] = at ?? settings.invite?.near ?? [0, 0, 0]
+    const enrolment = enrol(intent, store, person)
+    const { door } = enrolment
     const { definitions } = network
     if (site) definitions.adopt(site.definition)
     if (site) definitions.onChange(site.outdate)
-    const bounds = { worldId, secret, reach, settings: network.latest, definitions, goal: [x, z] as const }
+    const bounds = { worldId, secret, door, reach, settings: network.latest, definitions, goal: [x, z] as const }
     const prepare = (): Promise<Endpoint> =>
       platform.prepare({ ...settings, ice: network.ice }, store.kept, () => publicPeer?.invite)
     let endpoint = await prepare()
@@ -126,6 +132,7 @@ export async function enterSteered(
     if (seed !== store.secrets.peer)
       throw new VorldError('data-in-use', `The data folder ${store.folder} is a copy of one in use; try a new code.`)
     network.confirm(definition)
+    enrolment.confirm(definition, role === 'founder')
     if (code || rendezvous.urls.length > 0) deadline = runtime.now() + ENTER_MS
     const remainingMs = deadline - runtime.now()
     if (store.folder !== undefined && store.slot > 0) console.warn(furtherSlot(store.folder, store.slot))
@@ -141,6 +148,7 @@ export async function enterSteered(
       endpoint,
       store,
       disk,
+      door,
       reach,
       person,
       rendezvous,
@@ -170,6 +178,7 @@ export async function enterSteered(
       calls,
       driver,
       secret,
+      door,
       reach,
       settings: network.latest,
       hasAvatar: settings.avatar !== false,
@@ -178,9 +187,13 @@ export async function enterSteered(
       }
     }
     if (site) calls.call(({ keeping }, now) => keeping.takeRulings(now, site.rulings))
+    if (site) heedSite(door, site, driver.world.keeping.decrees.inForce, role === 'founder')
     await steering.furnish?.(entered)
     revisions.begin({ ...settings.world, scene })
-    await settle(role, remainingMs, signal)
+    await firstOf([signal, door.notices.expelled], async either => {
+      await settle(role, remainingMs, either)
+      await door.gate?.catchUp()
+    })
     if (site) await store.keep({ site: given.site!.href })
     signal.throwIfAborted()
     if (!definition.world.private) publicPeer = peer

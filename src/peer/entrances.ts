@@ -5,14 +5,18 @@ import { VorldError } from '../api/errors.js'
 import type { Peer, Vector3 } from '../api/types.js'
 import { ignore } from '../async/signals.js'
 import type { Definition } from '../identity/definition.js'
+import type { Ticket } from '../members/grant.js'
 import type { Introductions } from '../net/entry/introductions.js'
 import type { LatestSettings } from '../net/settings/settings.js'
 import { standingOf } from '../rendezvous/posts.js'
 import type { Contacts } from './contacts.js'
 import { checkPresent } from './driver/calls.js'
 import type { Driver } from './driver/driver.js'
-import { decodeCode, type Codes } from './entry/code.js'
+import { CODE_LIFETIME_MS, decodeCode, type Codes } from './entry/code.js'
 import { encodeInvite, type Invite } from './entry/invite.js'
+
+/** Time for a code to go one way, and its answer the other. */
+const CODE_TICKET_SECONDS = (2 * CODE_LIFETIME_MS) / 1000
 
 export interface EntranceParts {
   rendezvous: Pick<Introductions['rendezvous'], 'urls' | 'problem' | 'test' | 'serve' | 'review' | 'stop'>
@@ -28,12 +32,14 @@ interface Surroundings {
   /** This peer's own. */
   contact: () => Contact
   here: () => Vector3
+  ticket: (lifetimeSeconds?: number) => Ticket | undefined
   left: AbortSignal
 }
 
 export interface Entrances {
   methods: Pick<Peer, 'createCode' | 'answerCode' | 'acceptAnswer' | 'testInvite'>
-  invite(): string
+  /** By default with the usual ticket. */
+  invite(ticket?: Ticket): string
   network(): Peer['network']
   /** Links to a peer that has no address, over the connection that is open. */
   meet(contact: Pick<Contact, 'key'>): void
@@ -41,7 +47,10 @@ export interface Entrances {
   open(): void
 }
 
-export function createEntrances(parts: EntranceParts, { driver, known, contact, here, left }: Surroundings): Entrances {
+export function createEntrances(
+  parts: EntranceParts,
+  { driver, known, contact, here, ticket, left }: Surroundings
+): Entrances {
   const { definition, secret, settings, codes, rendezvous } = parts
   const { overlay, drive } = driver
   const meet: Entrances['meet'] = ({ key }) => drive((_, now) => overlay.meet(now, key))
@@ -51,7 +60,7 @@ export function createEntrances(parts: EntranceParts, { driver, known, contact, 
   const methods: Entrances['methods'] = {
     async createCode() {
       checkPresent(left)
-      return codes.create({ ...common(), near: here() })
+      return codes.create({ ...common(), ticket: ticket(CODE_TICKET_SECONDS), near: here() })
     },
 
     async answerCode(text) {
@@ -86,10 +95,10 @@ export function createEntrances(parts: EntranceParts, { driver, known, contact, 
     methods,
     meet,
 
-    invite() {
-      if (contact().addresses.length > 0) return encodeInvite({ ...common(), contacts: [contact()] })
+    invite(given = ticket()) {
+      if (contact().addresses.length > 0) return encodeInvite({ ...common(), ticket: given, contacts: [contact()] })
       known.meet(overlay.neighbourhood())
-      return encodeInvite({ ...common(), contacts: known.list(), near: here() })
+      return encodeInvite({ ...common(), ticket: given, contacts: known.list(), near: here() })
     },
 
     network() {

@@ -6,7 +6,7 @@ import type { Calls } from './driver/calls.js'
 
 type Trade = 'transact' | 'inventory' | 'balances' | 'drop' | 'offer' | 'readOffer' | 'accept'
 
-type Methods = Pick<Peer, Trade | 'topHolders' | 'resolve' | 'claimHome' | 'decree' | 'save' | 'saved'>
+type Methods = Pick<Peer, Trade | 'topHolders' | 'resolve' | 'claimHome' | 'save' | 'saved'>
 
 export function createKeeping({ call, askKeeping, transact }: Calls, here: () => Vector3, runtime: Runtime): Methods {
   return {
@@ -21,7 +21,6 @@ export function createKeeping({ call, askKeeping, transact }: Calls, here: () =>
     accept: offer => transact(transaction => transaction.accept(offer)),
     resolve: path => transact(transaction => transaction.resolve(path)),
     claimHome: (claim = {}) => askKeeping((keeping, now, done) => keeping.claimHome(now, claim, done)),
-    decree: decree => askKeeping<undefined>((keeping, now, done) => keeping.decree(now, decree, done)),
     async save(key, value) {
       // A forgotten argument must not clear what was saved.
       if (value === undefined) refuse('The value', 'JSON, or null to clear it', value)

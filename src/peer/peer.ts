@@ -10,6 +10,7 @@ import { personOf } from '../identity/keys.js'
 import { createDriver, PULSE_MS, type Arrival, type Driver, type DriverOptions, type News } from './driver/driver.js'
 import type { NetworkStack } from './driver/stack.js'
 import { RUNTIME } from '../async/runtime.js'
+import type { Door } from '../net/members/door.js'
 import type { Reach } from '../net/node/reach.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
 import type { Store } from '../storage/store.js'
@@ -26,6 +27,7 @@ import { createExplain } from './explain/explain.js'
 import { holdBack } from '../async/hold-back.js'
 import { createKeeping } from './keeping.js'
 import { cellMap } from './map.js'
+import { createMembers } from './members.js'
 import { createMessages, limiter } from './messages/messages.js'
 import { createObjects } from './objects/objects.js'
 import { watchLedger } from './events/ledger.js'
@@ -55,6 +57,7 @@ interface PeerParts<Stack extends NetworkStack>
   store: Store
   reach: Pick<Reach, 'within' | 'takeRelays' | 'onExposed' | 'isExposed'>
   openSite?: OpenSite
+  door?: Door
   /** Peers of this world to try. */
   contacts: readonly Contact[]
 }
@@ -101,7 +104,10 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   const driver = createDriver(parts, peerRecords, {
     placed: () => placement.check(),
     deliver: arrivals.take,
-    offended: (offence, peerRecord) => cheats.take({ id: peerRecord?.id ?? null, offence }),
+    offended(offence, peerRecord) {
+      if (offence === 'banned' && peerRecord) parts.door?.notices.turnedAway(peerRecord)
+      cheats.take({ id: peerRecord?.id ?? null, offence })
+    },
     news: news.take,
     pulse
   })
@@ -134,9 +140,20 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   const view = (smooth = false): Avatar[] =>
     leaving ? [] : overlay.look(runtime.now(), smooth).map(sighting => avatarOf(sighting.peerRecord, sighting))
 
-  const entrances = createEntrances(parts, { driver, known, contact: () => contact, here, left: left.signal })
+  const members = createMembers({
+    ...parts,
+    driver,
+    calls,
+    events,
+    left: left.signal,
+    invite: given => entrances.invite(given),
+    leave: () => peer.leave()
+  })
+  const { ticket } = members
+  const entrances = createEntrances(parts, { driver, known, contact: () => contact, here, ticket, left: left.signal })
 
   function pulse(): void {
+    if (!leaving) members.watch(isOpen)
     if (!isOpen || leaving) return
     tell()
     if (runtime.now() - recordedAt >= RECORD_EVERY_MS && !leaving) recordNeighbours()
@@ -210,6 +227,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     ...createKeeping(calls, here, runtime),
     ...entrances.methods,
     ...revisions.methods,
+    ...members.methods,
     id: peerRecords.own.id,
     get world() {
       return latest().world
@@ -314,6 +332,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   })
 
   async function settle(role: 'founder' | 'joiner', timeoutMs: number, signal: AbortSignal): Promise<void> {
+    members.begin(world.id)
     await upkeep?.ready
     await driver.stack.listen(() => (leaving ? undefined : peerRecords.own))
     // The first shards must be on disk before the store remembers the world, since no later start would found them.
@@ -335,7 +354,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     reach.onExposed(() => void store.keep({ isExposed: true }).catch(ignore))
     const learnt = { isExposed: reach.isExposed, contacts: known.list(), network: settings.current?.bytes }
     revisions.open()
-    await store.keep({ ...endpoint.keep, ...learnt, world: latest(), secret, keep, quota })
+    await store.keep({ ...endpoint.keep, ...learnt, world: latest(), secret, roster: members.stored(), keep, quota })
     await loaded(signal)
     checkPresent(left.signal)
     if (keep) void readInTurn(peer, Object.keys(parts.openSite?.models ?? {}))

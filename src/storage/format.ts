@@ -1,6 +1,7 @@
 // The two JSON records of a store, the same in a folder and in a browser. Keys stand apart and are written only once.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { base64pad } from 'multiformats/bases/base64'
 import * as z from 'zod/mini'
 import { MAX_ADDRESS_BYTES, MAX_ADDRESSES } from '../../overlay/index.js'
 import { decodeDefinition, MAX_DEFINITION_BYTES } from '../identity/definition.js'
@@ -10,7 +11,7 @@ import { MAX_SETTINGS_BYTES } from '../rendezvous/messages.js'
 import type { Kept, Secrets } from './store.js'
 
 const SECRETS_FORMAT = 1
-/** Format 1 lacks `network`, `site` and `pageCertificate`. */
+/** Format 1 lacks `roster`, `network`, `site` and `pageCertificate`. */
 const KEPT_FORMAT = 2
 export const MAX_KEPT_CONTACTS = 16
 
@@ -27,6 +28,11 @@ const bytes = (
     }
   )
 const key = bytes(KEY_BYTES, KEY_BYTES)
+/** There may be thousands, and a browser has little room. */
+const statement = z.codec(z.base64(), z.custom<Uint8Array>(), {
+  decode: text => base64pad.baseDecode(text),
+  encode: value => base64pad.baseEncode(value)
+})
 const port = z.int().check(z.gte(1), z.lte(65_535))
 const contact = z.object({ key, addresses: z.array(bytes(0, MAX_ADDRESS_BYTES)).check(z.maxLength(MAX_ADDRESSES)) })
 
@@ -39,6 +45,7 @@ const secretsSchema = z.object({ person: key, peer: key })
 const keptSchema = z.object({
   world: z.optional(bytes(1, MAX_DEFINITION_BYTES)),
   secret: z.optional(key),
+  roster: z.optional(z.array(statement)),
   network: z.optional(bytes(1, MAX_SETTINGS_BYTES)),
   site: z.optional(z.string()),
   isExposed: z.optional(z.boolean()),

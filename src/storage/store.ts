@@ -34,6 +34,8 @@ export interface Kept {
   world?: Definition
   /** What admits to `world`, if that is private. */
   secret?: Uint8Array
+  /** Who the members of `world` are, if that is private: signed statements. */
+  roster?: Uint8Array[]
   /** The latest network settings of `world`, as signed. */
   network?: Uint8Array
   /** The address of the site by which `world` was last entered. */

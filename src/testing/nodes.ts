@@ -4,6 +4,7 @@ import { createServer, type AddressInfo } from 'node:net'
 import { onTestFinished } from 'vitest'
 import type { Contact } from '../../overlay/index.js'
 import { contactOf, keyOf } from '../net/node/addresses.js'
+import type { Doorkeeper } from '../net/node/admission.js'
 import { startNode, stopNode, type Libp2pNode } from '../net/node/node.js'
 import { Reach } from '../net/node/reach.js'
 import { nodePlatform } from '../platform/node/platform.js'
@@ -14,6 +15,13 @@ export interface BareNode {
   node: Libp2pNode
   contact: Contact
   reach: Reach
+}
+
+/** Whoever has the secret is in. */
+const ADMIT_ALL: Doorkeeper = {
+  credentials: () => new Uint8Array(0),
+  check: () => undefined,
+  refused: () => new Error()
 }
 
 export async function startBareNode(
@@ -27,7 +35,8 @@ export async function startBareNode(
     () => undefined
   )
   const reach = new Reach()
-  const node = await startNode(newSecrets().peer, { worldId, secret, reach }, adapt(endpoint))
+  const door = { gate: ADMIT_ALL, async serve() {} }
+  const node = await startNode(newSecrets().peer, { worldId, secret, door, reach }, adapt(endpoint))
   onTestFinished(() => stopNode(node))
   const contact = contactOf(node.peerId, node.getMultiaddrs()) ?? {
     key: keyOf(node.peerId) as Uint8Array,

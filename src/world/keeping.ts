@@ -2,6 +2,7 @@
 import { isObjectKey } from '../keepers/disk/item-keys.js'
 import { appoint } from '../keepers/ledger/appointment.js'
 import { LedgerReplica } from '../keepers/ledger/replica.js'
+import { personsKnownTo } from '../keepers/persons.js'
 import type { Replica } from '../keepers/shards/replica.js'
 import type { WaitReason } from '../model/reasons.js'
 import type { Answer, Keeping, KeepingStats, KeptState } from '../model/keeping.js'
@@ -138,6 +139,8 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     topHolders: (now, counter, limit, done) =>
       listed(now, 'topHolders', 'voters', done, done => transactions.topHolders(counter, limit, done)),
     claimHome: (now, claim, done) => call(now, () => transactions.claimHome(claim, done)),
+    decrees: keepers.decrees,
+    persons: () => personsKnownTo(keepers),
     decree(now, decree, done) {
       call(now, () => {
         if (journal.failure !== undefined) return done({ refusal: diskRefusal(journal.failure) })

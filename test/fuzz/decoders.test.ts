@@ -8,6 +8,9 @@ import { describe, expect, test } from 'vitest'
 import { decodePeerRecord, Malformed } from '../../overlay/index.js'
 import { decodeCheckpoint, encodeCheckpoint } from '../../src/formats/checkpoint/format.js'
 import { createDefinition, decodeDefinition } from '../../src/identity/definition.js'
+import { decodeTicket, encodeTicket, giveTicket, signerOf } from '../../src/members/grant.js'
+import { Roster } from '../../src/members/roster.js'
+import { signStatement } from '../../src/members/statements.js'
 import { decodeInvite, encodeInvite } from '../../src/peer/entry/invite.js'
 import { VorldError } from '../../src/api/errors.js'
 import { personFrom } from '../../src/identity/keys.js'
@@ -58,6 +61,24 @@ const checkpoint = concatBytes(
     records: 2
   })
 )
+const ticket = giveTicket(person, definition.hash, key.slice(0, 16), 99)
+const ticketBytes = encodeTicket(ticket)
+const [founder, someId] = [definition.world.founder, '0'.repeat(24)]
+const statements = [
+  signStatement(signerOf(ticket.seed), definition.hash, {
+    kind: 'certificate',
+    grant: ticket.grant,
+    person: founder,
+    transientAt: 1
+  }),
+  signStatement(person, definition.hash, {
+    kind: 'revocation',
+    by: founder,
+    grants: [someId],
+    ban: { person: founder, sequence: 1 },
+    staying: [someId]
+  })
+]
 const settings = new LatestSettings(definition.hash)
 settings.setFounder(person.key)
 settings.revise(person, { rendezvous: ['wss://relay.example/'], iceServers: ['turn:a:b@192.0.2.1:3478'] })
@@ -137,6 +158,25 @@ const DECODERS: Array<[string, Refusals, (mangler: Mangler) => unknown]> = [
     mangler => {
       const body = mangler.bytes([settings.current!.bytes.subarray(0, -64)])
       return decodeSettings(concatBytes(body, person.sign('network', definition.hash, body)), definition.hash)
+    }
+  ],
+  [
+    'a ticket',
+    [Malformed],
+    mangler => decodeTicket(mostly(mangler, mangler.bytes([ticketBytes]), ticketBytes), definition.hash)
+  ],
+  [
+    'a statement on members',
+    [],
+    mangler => {
+      const roster = new Roster({ world: definition.hash, secret: key, person, now: () => 0 })
+      roster.open(definition)
+      const body = mangler.bytes(statements.map(({ bytes }) => bytes.subarray(0, -64)))
+      const read = roster.verify([
+        concatBytes(body, (body[0] ? person : signerOf(ticket.seed)).sign('member', definition.hash, body))
+      ])
+      roster.take([...statements, ...read])
+      return read.at(0)
     }
   ],
   ['a hello', [Malformed], mangler => decode(message, mangler.bytes([hello]))],

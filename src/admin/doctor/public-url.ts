@@ -10,9 +10,14 @@ import { nodePlatform } from '../../platform/node/platform.js'
 import { newSecrets } from '../../storage/store.js'
 
 /** Resolves to why it failed, if it did. */
-export async function tryPublicUrl({ node, definition, secret }: Entered): Promise<string | undefined> {
+export async function tryPublicUrl({ node, definition, secret, door }: Entered): Promise<string | undefined> {
   const contact = contactOf(node.peerId, node.getMultiaddrs())!
-  const bounds = { worldId: definition.world.id, secret, reach: new Reach() }
+  const bounds = {
+    worldId: definition.world.id,
+    secret,
+    door: { gate: door.gate, async serve() {} },
+    reach: new Reach()
+  }
   bounds.reach.vouch([contact])
   const endpoint = await nodePlatform.prepare(
     { ice: () => ({ iceServers: [], isOutward: false }) },

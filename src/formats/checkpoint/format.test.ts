@@ -22,7 +22,7 @@ const bytes = fileOf(checkpoint)
 test('a checkpoint is read as it was written, but not with the wrong secret', () => {
   expect(decodeCheckpoint(bytes, 'f')).toEqual(checkpoint)
   expect(() => decodeCheckpoint(fileOf({ ...checkpoint, secret: undefined }), 'f')).toThrow(refusal('bad-option'))
-  expect(() => decodeCheckpoint(bytes.with(MAGIC.length, 2), 'f')).toThrow(refusal('version', /newer version/))
+  expect(() => decodeCheckpoint(bytes.with(MAGIC.length, 3), 'f')).toThrow(refusal('version', /newer version/))
 })
 
 test('one that is cut, lengthened or changed anywhere is refused', () => {

@@ -2,6 +2,7 @@
 import type { ObjectState } from '../../crdt/object-state.js'
 import type { Said } from '../../messaging/messages.js'
 import { isMap } from '../../model/json.js'
+import type { DecreeBook, DecreesInForce } from '../../model/keeping.js'
 import { MAX_DECREES } from '../../model/limits.js'
 import { groupBy } from '../../model/lists.js'
 import type { Decree } from '../../model/objects.js'
@@ -37,12 +38,26 @@ type Parts = Needs<
   'live' | 'options' | 'journal' | 'ledger' | 'overlay' | 'host' | 'clock' | 'proofs' | 'neighbours' | 'messenger'
 >
 
-export class Decrees {
+const subjectsOf = (kind: Signed['kind'], decrees: readonly Signed[]): Set<string> =>
+  new Set(decrees.flatMap(one => (one.kind === kind ? one.subject : [])))
+
+function summaryOf(standing: readonly Signed[]): DecreesInForce {
+  const onPersons = standing.filter(({ subject }) => !isId(subject))
+  return {
+    list: standing.map(({ kind, subject, by }) => ({ ...({ [kind]: subject } as Record<typeof kind, string>), by })),
+    banned: new Map(onPersons.flatMap(({ kind, subject, sequence }) => (kind === 'ban' ? [[subject, sequence]] : []))),
+    moderators: subjectsOf('moderator', onPersons),
+    keepers: subjectsOf('keeper', onPersons)
+  }
+}
+
+export class Decrees implements DecreeBook {
+  inForce: DecreesInForce = { list: [], banned: new Map(), moderators: new Set(), keepers: new Set() }
+  isShared = false
   banned: ReadonlySet<string> = new Set()
   evicted: ReadonlySet<string> = new Set()
   /** By person: each signer's last decree that names or drops them as a keeper. The ledger's leader counts them. */
   namings: ReadonlyMap<string, readonly Naming[]> = new Map()
-  private moderators: ReadonlySet<string> = new Set()
   private removed: ReadonlySet<string> = new Set()
   /** Each signer's last word on each subject. */
   private readonly all = new Map<string, Signed>()
@@ -60,6 +75,16 @@ export class Decrees {
     this.take(decrees, true)
   }
 
+  inForceWith(signed: readonly Uint8Array[]): DecreesInForce {
+    const genuine = signed.flatMap(bytes => s.unlessMalformed(() => this.read(bytes)) ?? [])
+    return summaryOf(this.standing([...this.all.values(), ...this.withStanding(genuine)]))
+  }
+
+  concerning(persons: readonly string[]): Uint8Array[] {
+    const on = (some: readonly string[]): Signed[] => [...this.all.values()].filter(one => some.includes(one.subject))
+    return on([...persons, ...on(persons).map(({ by }) => by)]).map(({ bytes }) => bytes)
+  }
+
   bars(object: ObjectState): boolean {
     return this.all.size > 0 && (this.removed.has(object.id) || (!object.isOfScene && this.banned.has(object.owner)))
   }
@@ -74,7 +99,7 @@ export class Decrees {
       throw new Refusal('bad-option', 'A removal names an object by its id.')
     const subject = kind === 'remove' ? (named as string) : checkedPerson(named)
     if (kind === 'keeper') this.checkNaming()
-    else if (!this.mayDecree({ by, kind, subject }, this.moderators)) {
+    else if (!this.mayDecree({ by, kind, subject }, this.inForce.moderators)) {
       const message =
         'Only the founder names moderators; they ban, remove and evict, but not the founder, a keeper or each other.'
       throw new Refusal('forbidden', message)
@@ -133,6 +158,7 @@ export class Decrees {
   onSum(from: Member, theirs: Sum): void {
     const { messenger } = this.parts
     const { sums, list } = answerSum(this.hashes, theirs)
+    this.isShared ||= theirs.prefix === '' && theirs.sum === sumOf(this.hashes)
     for (const sum of sums) messenger.send(from, { kind: 'decreeSum', ...sum })
     if (list) messenger.send(from, { kind: 'decreeList', ...list })
   }
@@ -158,10 +184,10 @@ export class Decrees {
   private withStanding(decrees: readonly Signed[]): Signed[] {
     const { founder } = this.parts
     const bySigner = groupBy([...this.all.values(), ...decrees], ({ by }) => by)
-    const subjectsOf = (by: string, office: Signed['kind']): string[] =>
+    const namedBy = (by: string, office: Signed['kind']): string[] =>
       bySigner.get(by)?.flatMap(({ kind, subject }) => (kind === office ? subject : [])) ?? []
-    const [moderators, keepers] = [new Set(subjectsOf(founder, 'moderator')), new Set([founder])]
-    for (const keeper of keepers) for (const named of subjectsOf(keeper, 'keeper')) keepers.add(named)
+    const [moderators, keepers] = [new Set(namedBy(founder, 'moderator')), new Set([founder])]
+    for (const keeper of keepers) for (const named of namedBy(keeper, 'keeper')) keepers.add(named)
     return decrees
       .filter(({ by, kind }) => by === founder || (kind === 'keeper' ? keepers : moderators).has(by))
       .sort((a, b) => Number(b.by === founder) - Number(a.by === founder))
@@ -186,23 +212,31 @@ export class Decrees {
     return by === founder || (kind !== 'moderator' && moderators.has(by) && !moderators.has(subject) && !isKeeper)
   }
 
-  /** A moderator's decrees stand for as long as it is one. */
-  private enforce(): void {
-    const { founder, overlay, live } = this.parts
-    const all = [...this.all.values()]
+  /** A moderator's decrees stand for as long as it is one. Each signer's naming of a keeper stands by itself. */
+  private standing(all: readonly Signed[]): Signed[] {
+    const { founder } = this.parts
     const order = (a: Signed, b: Signed): number =>
       a.sequence - b.sequence || Number(a.by === founder) - Number(b.by === founder) || a.fingerprint - b.fingerprint
-    const subjectsOf = (kind: Signed['kind'], moderators: ReadonlySet<string>): Set<string> => {
-      const valid = all.filter(one => one.kind === kind && this.mayDecree(one, moderators)).sort(order)
-      const last = new Map(valid.map(({ subject, isInForce }) => [subject, isInForce]))
-      return new Set([...last].filter(([, isInForce]) => isInForce).map(([subject]) => subject))
+    const lastOf = (kind: Signed['kind'], moderators: ReadonlySet<string>): Signed[] => {
+      const valid = all.filter(one => one.kind === kind && (kind === 'keeper' || this.mayDecree(one, moderators)))
+      const last = new Map(valid.sort(order).map(one => [kind === 'keeper' ? one.by + one.subject : one.subject, one]))
+      return [...last.values()].filter(({ isInForce }) => isInForce)
     }
+    const moderators = subjectsOf('moderator', lastOf('moderator', new Set()))
+    return KINDS.flatMap(kind => lastOf(kind, moderators))
+  }
+
+  private enforce(): void {
+    const { overlay, live } = this.parts
+    const all = [...this.all.values()]
     const namings = all.filter(({ kind, subject }) => kind === 'keeper' && !isId(subject))
     this.namings = groupBy(namings, ({ subject }) => subject)
-    const moderators = (this.moderators = subjectsOf('moderator', new Set()))
+    const standing = this.standing(all)
     ;[this.banned, this.removed, this.evicted] = (['ban', 'remove', 'evict'] as const).map(kind =>
-      subjectsOf(kind, moderators)
+      subjectsOf(kind, standing)
     )
+    this.inForce = summaryOf(standing)
+    this.isShared = false
     this.hashes = all.map(({ id }) => ({ key: id, hash: hashOfId(id) }))
     this.told.clear()
     // The overlay may not be called while the world is being made.

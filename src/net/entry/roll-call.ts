@@ -7,6 +7,7 @@ import { Bucket, equalBytes, Reader, Writer, type Contact } from '../../../overl
 import { isSigned, KEY_BYTES, SIGNATURE_BYTES, type Person } from '../../identity/keys.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 import { ignore, sharedController, within } from '../../async/signals.js'
+import { tellIfBanned } from '../members/notices.js'
 import { keyOf, peerIdOf, type Transport } from '../node/addresses.js'
 import { openStream } from '../node/dial.js'
 import { readUpTo } from '../node/io.js'
@@ -104,10 +105,11 @@ export function createRollCall(
     meet,
 
     offer(own) {
-      const answer = async (stream: Stream, { remotePeer }: Connection, signal: AbortSignal): Promise<void> => {
+      const answer = async (stream: Stream, connection: Connection, signal: AbortSignal): Promise<void> => {
         const reader = new Reader(await readUpTo(stream, QUESTION_BYTES, signal))
         const [isFirstHand, whose, nonce] = [reader.u8() === 1, reader.raw(KEY_BYTES), reader.raw(NONCE_BYTES)]
-        const [asker, claim] = [keyOf(remotePeer), own()]
+        if (isFirstHand) await tellIfBanned(node, connection, whose)
+        const [asker, claim] = [keyOf(connection.remotePeer), own()]
         if (claim && equalBytes(whose, person.key)) stream.send(signed(claim, nonce))
         for (const passed of await Promise.all(isFirstHand && asker ? forward(whose, nonce, asker) : [])) {
           if (passed?.length === ANSWER_BYTES) stream.send(passed)

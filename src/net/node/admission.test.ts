@@ -47,7 +47,8 @@ test('no protocol serves a peer until it has proved the secret, for this very ha
     const answer = (await bytes.read({ bytes: NONCE_BYTES + PROOF_BYTES })).slice()
     const nonces = concatBytes(nonce, answer.subarray(0, NONCE_BYTES))
     const handshake = { worldId: 'test', dialler: guest.node.peerId, listener: host.node.peerId, nonces }
-    await bytes.write(prove(handshake, answer.subarray(NONCE_BYTES)))
+    const [noCredentials, noNotice] = [new Uint8Array(3), new Uint8Array(3)]
+    await bytes.write(concatBytes(prove(handshake, answer.subarray(NONCE_BYTES)), noCredentials, noNotice))
     return connection
   }
 

@@ -1,10 +1,12 @@
-// Admission to a private world. On each new connection both ends prove that they hold the world's secret, and until then no
-// stream of any other protocol moves. @libp2p/pnet would not do: it does not cover WebRTC.
+// Admission to a private world. On each new connection both ends prove that they hold the world's secret and show their
+// credentials. Until then no stream of any other protocol moves.
+// @libp2p/pnet would not do: it does not cover WebRTC.
 import type { Connection, Libp2p, PeerId, Stream } from '@libp2p/interface'
 import { byteStream } from '@libp2p/utils'
 import { hmac } from '@noble/hashes/hmac.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { Malformed, Reader, Writer } from '../../../overlay/index.js'
 import { VorldError } from '../../api/errors.js'
 import { ignore, within } from '../../async/signals.js'
 import { hangUp } from './connections.js'
@@ -14,6 +16,18 @@ export const NONCE_BYTES = 32
 export const PROOF_BYTES = 32
 /** How long a stranger can hold a connection. */
 const ADMISSION_MS = 5000
+
+/** For credentials, and for a notice. */
+const MAX_PART_BYTES = 128 << 10
+
+/** Judges those who have the secret. A `challenge` is good for one end of one handshake. */
+export interface Doorkeeper {
+  credentials(challenge: Uint8Array): Uint8Array
+  /** Returns a notice if they are refused. Throws `Malformed`. */
+  check(connection: Connection, challenge: Uint8Array, credentials: Uint8Array): Uint8Array | undefined
+  /** Takes the other end's notice, and returns the error that it amounts to. */
+  refused(notice: Uint8Array): Error
+}
 
 export interface Handshake {
   worldId: string
@@ -36,6 +50,13 @@ const matches = (a: Uint8Array, b: Uint8Array): boolean => a.reduce((sum, byte, 
 const refusal = (): VorldError =>
   new VorldError('foreign-world', "The invite's peer is not in this private world; ask for a new invite.")
 
+function sized(part: Uint8Array = new Uint8Array(0)): Uint8Array {
+  const writer = new Writer(3 + part.length)
+  writer.u24(part.length)
+  writer.raw(part)
+  return writer.view()
+}
+
 interface Check {
   admitted: Promise<void>
   /** Takes the stream on which the dialler begins the handshake. */
@@ -43,26 +64,45 @@ interface Check {
 }
 
 /** Call it before the node starts. */
-export async function requireSecret(node: Libp2p, worldId: string, secret: Uint8Array): Promise<void> {
+export async function requireAdmission(
+  node: Libp2p,
+  worldId: string,
+  secret: Uint8Array,
+  doorkeeper: Doorkeeper
+): Promise<void> {
   const checks = new WeakMap<Connection, Check>()
 
-  async function exchange(stream: Stream, { direction, remotePeer }: Connection, signal: AbortSignal): Promise<void> {
-    const bytes = byteStream(stream, { maxBufferSize: NONCE_BYTES + PROOF_BYTES })
+  async function exchange(stream: Stream, connection: Connection, signal: AbortSignal): Promise<void> {
+    const bytes = byteStream(stream, { maxBufferSize: 2 * MAX_PART_BYTES })
     const read = async (length: number): Promise<Uint8Array> => (await bytes.read({ bytes: length, signal })).slice()
-    const own = randomBytes(NONCE_BYTES)
-    if (direction === 'outbound') {
-      stream.send(own)
-      const nonces = concatBytes(own, await read(NONCE_BYTES))
-      const handshake = { worldId, dialler: node.peerId, listener: remotePeer, nonces }
-      if (!matches(proofOf(secret, 'listener', handshake), await read(PROOF_BYTES))) throw refusal()
-      stream.send(proofOf(secret, 'dialler', handshake))
-    } else {
-      const nonces = concatBytes(await read(NONCE_BYTES), own)
-      const handshake = { worldId, dialler: remotePeer, listener: node.peerId, nonces }
-      stream.send(concatBytes(own, proofOf(secret, 'listener', handshake)))
-      if (!matches(proofOf(secret, 'dialler', handshake), await read(PROOF_BYTES))) throw refusal()
+    const readSized = async (): Promise<Uint8Array> => {
+      const length = new Reader(await read(3)).u24()
+      if (length > MAX_PART_BYTES) throw new Malformed('too long')
+      return length > 0 ? read(length) : new Uint8Array(0)
     }
+    const isDialler = connection.direction === 'outbound'
+    const nonce = randomBytes(NONCE_BYTES)
+    const [dialler, listener] = isDialler ? [node.peerId, connection.remotePeer] : [connection.remotePeer, node.peerId]
+    if (isDialler) stream.send(nonce)
+    const theirNonce = await read(NONCE_BYTES)
+    const nonces = isDialler ? concatBytes(nonce, theirNonce) : concatBytes(theirNonce, nonce)
+    const proofs = (['dialler', 'listener'] as const).map(by =>
+      proofOf(secret, by, { worldId, dialler, listener, nonces })
+    )
+    const [own, theirs] = isDialler ? proofs : proofs.reverse()
+    if (!isDialler) stream.send(concatBytes(nonce, own))
+    if (!matches(theirs, await read(PROOF_BYTES))) throw refusal()
+    stream.send(concatBytes(isDialler ? own : new Uint8Array(0), sized(doorkeeper.credentials(own))))
+
+    const notice = doorkeeper.check(connection, theirs, await readSized())
+    stream.send(sized(notice))
+    const verdict = await readSized()
     stream.close().catch(ignore)
+    // The other end closes once it has read the notice.
+    if (notice) await read(1).catch(ignore)
+    // One who is refused has no say.
+    if (notice) throw new Error('the other end is not a member')
+    if (verdict.length > 0) throw doorkeeper.refused(verdict)
   }
 
   function checkOf(connection: Connection): Check {

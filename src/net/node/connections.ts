@@ -22,8 +22,16 @@ function isInUse(connection: Connection): boolean {
   return carriesLink(connection) || connection.streams.some(isKeepers)
 }
 
+const lastWords = new WeakMap<Connection, Promise<unknown>>()
+
+/** Makes `hangUp` wait for `telling`, which must end soon and never reject. */
+export function holdOpen(connection: Connection, telling: Promise<void>): void {
+  lastWords.set(connection, Promise.all([lastWords.get(connection), telling]))
+}
+
 /** Closes without waiting on streams. Aborting alone would leave a WebSocket open. */
 export async function hangUp(connection: Connection): Promise<void> {
+  if (lastWords.has(connection)) await lastWords.get(connection)
   const reason = new Error('hung up')
   for (const stream of connection.streams.slice()) stream.abort(reason)
   await within(CLOSE_MS, undefined, signal => connection.close({ signal })).catch(() => connection.abort(reason))

@@ -11,7 +11,7 @@ import { createLibp2p, type Libp2pOptions } from 'libp2p'
 import { VorldError } from '../../api/errors.js'
 import { ignore, within } from '../../async/signals.js'
 import { transportOf, type Transport } from './addresses.js'
-import { requireSecret } from './admission.js'
+import { requireAdmission, type Doorkeeper } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { LAST_ATTEMPT_MS } from './dial.js'
@@ -60,11 +60,12 @@ export interface Bounds {
   worldId: string
   /** A private world's. */
   secret?: Uint8Array
+  door?: { gate: Doorkeeper | undefined; serve(node: Libp2p): Promise<void> }
   reach: Reach
 }
 
 export async function startNode(seed: Uint8Array, bounds: Bounds, network: Network): Promise<Libp2pNode> {
-  const { worldId, secret, reach } = bounds
+  const { worldId, secret, door, reach } = bounds
   const [admitsHost, admitsPeer] = [limitArrivals(HOST_RATE, MAX_PER_HOST), limitArrivals(PEER_RATE, MAX_PER_PEER)]
   const { transports = [], connectionGater, services } = network.libp2p
   const dialled = [...network.dials, 'webrtc']
@@ -117,7 +118,8 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
   leaveInitToDialler(node)
   node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
   try {
-    if (secret) await requireSecret(node, worldId, secret)
+    if (secret) await requireAdmission(node, worldId, secret, door!.gate!)
+    await door?.serve(node)
     await watchReach(node, reach)
     await node.start()
   } catch (cause) {

@@ -2,7 +2,10 @@
 
 /** The same in every world and version, so that a mismatch of either can be named. */
 export const WELCOME_PROTOCOL = '/vorld/welcome'
-export const ADMISSION_PROTOCOL = '/vorld/admission/1'
+export const ADMISSION_PROTOCOL = '/vorld/admission/2'
+export const ROSTER_PROTOCOL = '/vorld/roster/1'
+/** Why a peer is kept out. */
+export const NOTICE_PROTOCOL = '/vorld/notice/1'
 /** Opening a stream is the whole message: this world has a peer beyond the local network. */
 export const EXPOSED_PROTOCOL = '/vorld/exposed/1'
 export const DIAL_BACK_PROTOCOL = '/vorld/call-back/1'

@@ -4,6 +4,7 @@ import { equalBytes, type Contact } from '../../../overlay/index.js'
 import type { World, WorldOptions } from '../../api/types.js'
 import { VorldError } from '../../api/errors.js'
 import { personFrom, personOf, type Person } from '../../identity/keys.js'
+import type { Ticket } from '../../members/grant.js'
 import type { Kept, Store } from '../../storage/store.js'
 import { withBehaviours } from '../../formats/scene/revising.js'
 import { revisedContent } from '../../net/settings/definitions.js'
@@ -21,8 +22,14 @@ import type { Invite } from './invite.js'
 import type { Settings } from './options.js'
 import { changedRule, isAnotherWorld } from './world-options.js'
 
+/** What a private world's checkpoint brings. */
+interface Restored {
+  ticket?: Ticket
+  statements?: Uint8Array[]
+}
+
 export type Intent = { worldId: string; secret?: Uint8Array; remembered: readonly Contact[] } & (
-  | { kind: 'found' | 'open'; definition: Definition }
+  | ({ kind: 'found' | 'open'; definition: Definition } & Restored)
   /** `fallback` is reopened if nobody answers. */
   | { kind: 'join'; invite: Invite; fallback?: Definition }
 )

@@ -24,6 +24,8 @@ export interface Site {
   /** The network settings, as signed. */
   network?: Uint8Array
   rulings: Rulings
+  /** Of a private world's invites, as signed. */
+  revocations?: Uint8Array[]
   /** By asset, the file of each level of detail. */
   models: Record<string, string[]>
 }
@@ -38,6 +40,7 @@ const content = z.object({
   definition: bytes,
   network: z.optional(bytes),
   rulings: z.object({ epoch: z.optional(bytes), decrees: z.array(bytes) }),
+  revocations: z.optional(z.array(bytes)),
   models: z.record(z.string(), z.array(z.string().check(z.regex(MODEL_FILE))))
 })
 
