@@ -2,7 +2,7 @@
 import { useEffect } from 'react'
 import type { Avatar, Json, Peer, PeerEvents, WorldObject } from '../../src/browser.js'
 import { useLatest } from './latest.js'
-import { useSampled } from './sampler.js'
+import { samplerOf, useSampled } from './sampler.js'
 
 type Props = Readonly<Record<string, Json>>
 type Named = Pick<Avatar, 'id' | 'name' | 'outfit'>
@@ -38,13 +38,23 @@ export function useAvatarProps(peer: Peer | undefined, id: string | undefined): 
   )
 }
 
-/** Undefined while that object is out of view. */
-export function useObjectProps(peer: Peer | undefined, idOrName: string | undefined): Props | undefined {
+/** Undefined while that object is out of view; or with `follow`, which works at any distance, while it is not in the world. */
+export function useObjectProps(
+  peer: Peer | undefined,
+  idOrName: string | undefined,
+  { follow = false }: { follow?: boolean } = {}
+): Props | undefined {
+  useEffect(
+    () => (peer && idOrName && follow ? samplerOf(peer).followings.add(idOrName) : undefined),
+    [peer, idOrName, follow]
+  )
   return useSampled(
     peer,
-    ({ objects }) => {
-      const object = idOrName ? (objects.things.get(idOrName) ?? peer!.object(idOrName)) : undefined
-      return object && objects.things.has(object.id) ? object.props : undefined
+    ({ objects, followings }) => {
+      if (!idOrName) return undefined
+      const followed = follow ? followings.objectOf(idOrName) : undefined
+      const object = followed ?? peer!.object(idOrName)
+      return object && (followed || objects.things.has(object.id)) ? object.props : undefined
     },
     undefined
   )

@@ -2,6 +2,7 @@
 // this peer's own avatar, and tell a late listener nothing of what is there already.
 import { useState, useSyncExternalStore } from 'react'
 import type { Avatar, Peer, WorldObject } from '../../src/browser.js'
+import { Followings } from './following.js'
 import { shared } from './sharing.js'
 
 const SAMPLE_MS = 100
@@ -26,10 +27,12 @@ class Sample<Thing extends { id: string }> {
 class Sampler {
   readonly avatars: Sample<Avatar>
   readonly objects: Sample<WorldObject>
+  readonly followings: Followings
   readonly #readers = new Set<() => void>()
   #timer?: ReturnType<typeof setInterval>
 
-  constructor(readonly peer: Peer) {
+  constructor(peer: Peer) {
+    this.followings = new Followings(peer)
     this.avatars = new Sample(() => peer.look({ objects: false }).peers)
     this.objects = new Sample(() => peer.look().objects)
   }
@@ -53,10 +56,14 @@ class Sampler {
 const samplers = new WeakMap<Peer, Sampler>()
 const never = () => (): void => {}
 
+export function samplerOf(peer: Peer): Sampler {
+  if (!samplers.has(peer)) samplers.set(peer, new Sampler(peer))
+  return samplers.get(peer)!
+}
+
 /** Renders again only when what `read` returns differs in content. */
 export function useSampled<Value>(peer: Peer | undefined, read: (sampler: Sampler) => Value, otherwise: Value): Value {
-  if (peer && !samplers.has(peer)) samplers.set(peer, new Sampler(peer))
-  const sampler = peer && samplers.get(peer)
+  const sampler = peer && samplerOf(peer)
   const [last] = useState<{ value?: Value }>({})
   const snapshot = (): Value => (last.value = shared(last.value, sampler ? read(sampler) : otherwise))
   return useSyncExternalStore(sampler?.subscribe ?? never, snapshot, snapshot)

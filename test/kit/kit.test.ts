@@ -12,6 +12,8 @@ declare global {
   var shown: ReturnType<typeof Kit.startScene>
   /** What the page's hooks have been told. */
   var log: string[]
+  var Score: (props: { name: string }) => string
+  var Scores: (props: { names: string[] }) => Array<ReturnType<typeof Kit.createElement>>
   var voice: Kit.Voice
   var App: (props: { invite: string }) => ReturnType<typeof Kit.createElement> | string
 }
@@ -198,6 +200,30 @@ test('React enters once in StrictMode, renders only what has changed, and leaves
   await expect.poll(() => entered.map(({ id }) => id)).toEqual([entered[0].id, entered[0].id])
   await page.evaluate(() => library.render())
   await expect.poll(() => namesSeenBy(host)).toEqual([])
+})
+
+test('components follow a distant object until the last of them goes', SLOW, async () => {
+  const objects = [{ name: 'board', position: [2000, 0, 0], props: { score: 1 } }]
+  const host = await startPeer({ at: [2000, 0, 4], world: { scene: { objects } } })
+  const [board, page] = [host.object('board')!, await visit(host)]
+  const show = (names: string[]) =>
+    page.evaluate(names => {
+      globalThis.Score ??= ({ name }) => JSON.stringify(library.useObjectProps(peer, name, { follow: true }) ?? null)
+      globalThis.Scores ??= ({ names }) => names.map(name => library.createElement(Score, { key: name, name }))
+      library.render(Scores, { names })
+    }, names)
+  await page.evaluate(() => {
+    globalThis.log = []
+    for (const event of ['add', 'remove'] as const) peer.on(event, () => log.push(event))
+  })
+  await show(['board', board.id, 'none'])
+  await expect.poll(() => page.textContent('main')).toBe('{"score":1}{"score":1}null')
+  await show([board.id])
+  await board.set({ props: { score: 2 } })
+  await expect.poll(() => page.textContent('main')).toBe('{"score":2}')
+  expect(await page.evaluate(() => log)).toEqual(['add'])
+  await show([])
+  await expect.poll(() => page.evaluate(() => log)).toEqual(['add', 'remove'])
 })
 
 test('a voice and a camera reach a page that listens, within its range, and no bot', SLOW, async () => {
