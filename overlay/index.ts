@@ -15,7 +15,6 @@ export { Pose } from './motion/pose.js'
 export { spun, turnBetween } from './motion/rotation.js'
 export { createOverlay } from './overlay.js'
 export { shortIdOf } from './peers/known.js'
-export { NO_PROPS } from './props/signed-props.js'
 export { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS } from './membership/tiles.js'
 export { mix, seededRandom } from './random.js'
 export {

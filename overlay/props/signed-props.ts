@@ -9,7 +9,7 @@ const encoder = new TextEncoder()
 
 export const NO_PROPS: AvatarProps = Object.freeze({})
 
-export function bytesOfProps(values: AvatarProps): number {
+function bytesOfProps(values: AvatarProps): number {
   return encoder.encode(JSON.stringify(values)).length
 }
 
