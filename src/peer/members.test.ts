@@ -1,6 +1,8 @@
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { EnterOptions, Peer } from '../api/types.js'
+import { personFrom } from '../identity/keys.js'
+import { Roster } from '../members/roster.js'
 import { nodePlatform } from '../platform/node/platform.js'
 import { eventually, heard, namesSeenBy, refusal, scratchFolder, startPeer, unlistening } from '../testing/peers.js'
 import { enterSteered } from './enter.js'
@@ -65,6 +67,18 @@ test('an expelled visitor with a new key and the old link stays out, while the o
   await startPeer({ name: 'new', invite: renewed })
   await eventually(() => expect(namesSeenBy(founderAgain)).toEqual(['ann', 'away', 'new']))
 }, 180_000)
+
+test('an invite is revoked once it turns out that a banned person came by it', async () => {
+  const { peer, door } = await enterSteered({ world: { private: true }, servePage: false }, nodePlatform)
+  onTestFinished(() => peer.leave())
+  const [{ roster }, { invite }] = [door.gate!, peer]
+  const eve = new Roster({ ...roster.parts, person: personFrom(new Uint8Array(32)) })
+  eve.enrol(decodeInvite(invite).ticket!, false)
+  await peer.decree({ ban: eve.self })
+  expect(peer.invite).toBe(invite)
+  roster.take(eve.all)
+  await eventually(() => expect(peer.invite).not.toBe(invite))
+})
 
 test('invites expire and are revoked, also with those who came by them', async () => {
   const founder = await startPeer({ world: { private: true } })
