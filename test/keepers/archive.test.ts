@@ -100,6 +100,22 @@ describe('the archive', () => {
     expect(bank.storers(id)).toEqual([])
   })
 
+  test('a first visitor who is alone waits for no shard, and what it builds joins the rest', () => {
+    const bank = new Bank(3)
+    const old = bank.spawn(bank.peers[1])
+    for (const peer of bank.peers) bank.sim.crash(peer)
+    const visitor = bank.join([0, 0], 0)
+    let isLoaded = false
+    visitor.world.whenLoaded(visitor.now, () => (isLoaded = true))
+    bank.until(() => isLoaded, 1)
+    const built = bank.spawn(visitor)
+    for (const peer of bank.peers) bank.sim.restart(peer)
+    bank.wait(20)
+    expect(bank.sets()).toHaveLength(1)
+    restartAll(bank, bank.peers, 9000)
+    expect(inSight(bank.join([0, 0], 15))).toEqual([old, built].sort())
+  })
+
   test('a peer that keeps everything brings a world back alone', () => {
     const bank = new Bank(7)
     const ids = bank.peers.map((peer, i) => peer.world.spawn(peer.now, { position: [i, 0, 0] }))

@@ -21,7 +21,9 @@ interface Silence {
   askedAt: number
 }
 
-type Parts = Needs<'items' | 'archiveShards' | 'uploader' | 'member' | 'patience' | 'candidacy' | 'neighbours'>
+type Parts = Needs<
+  'overlay' | 'items' | 'archiveShards' | 'uploader' | 'member' | 'patience' | 'candidacy' | 'neighbours'
+>
 
 export class ShardRepair {
   private readonly silences = new Map<number, Silence>()
@@ -53,7 +55,10 @@ export class ShardRepair {
   }
 
   tick(): void {
-    const { now, neighbours, candidacy } = this.parts
+    const { now, overlay, neighbours, candidacy, archiveShards } = this.parts
+    // A site's first visitor has nobody to ask and knows of no shard, so waiting would tell it nothing.
+    if (overlay.isPlaced && neighbours.company === 0 && archiveShards.directory.isEmpty && !candidacy.isRetiring)
+      this.found({ low: 0, high: RING, repairs: 1, splits: 0 })
     if (!neighbours.isSettled) return this.silences.clear()
     for (const [key, silence] of this.silences) {
       if (now - silence.askedAt > ASKING_MS) this.silences.delete(key)
@@ -62,7 +67,7 @@ export class ShardRepair {
   }
 
   private consider({ position, since, strangerMs }: Silence): void {
-    const { now, random, archiveShards, member } = this.parts
+    const { now, archiveShards, member } = this.parts
     const { replicas, directory } = archiveShards
     const held = replicas.covering(position)
     if (held.some(replica => !replicas.isHeadless(replica))) return
@@ -78,8 +83,13 @@ export class ShardRepair {
       else high = Math.min(high, config.low)
     }
     const repairs = 1 + Math.max(0, ...covering.map(({ config }) => Math.min(config.repairs, 2 ** 30)))
-    const config = firstConfig(drawEra(random), member, { low, high, repairs, splits: lost?.splits ?? 0 })
-    replicas.found(config)
+    this.found({ low, high, repairs, splits: lost?.splits ?? 0 })
+  }
+
+  private found(shape: Pick<Configuration, 'low' | 'high' | 'repairs' | 'splits'>): void {
+    const { random, archiveShards, member } = this.parts
+    const config = firstConfig(drawEra(random), member, shape)
+    archiveShards.replicas.found(config)
     this.answered(config)
   }
 }

@@ -84,6 +84,10 @@ export class Directory {
     return this.known.values()
   }
 
+  get isEmpty(): boolean {
+    return this.known.size === 0
+  }
+
   /** For a new epoch. */
   clear(): void {
     this.known.clear()
