@@ -147,3 +147,17 @@ test('markup on a sign stays text, a wall stops the board and the camera, and a 
   await expect.poll(() => page.evaluate(() => Math.abs(window.vorld.avatar.velocity[2]))).toBeLessThan(0.01)
   expect((await ownPosition(page))[2]).toBeLessThan(3.85)
 })
+
+test('an open page shows a revision, on its new land too', SLOW, async () => {
+  const wall = (x: number) => ({ name: 'wall', position: [x, 1.5, -8], size: 2, color: 'magenta' })
+  const host = await startWorld(` [${JSON.stringify(wall(-4))}]`)
+  const page = await openWorld(await newVisitor(), host.ready.url)
+  await standAt(page, [0, 0, 0])
+  expect((await settledPatchOf(page, 'magenta')).x).toBeLessThan(220)
+  const sunk = { position: [0, -2, -6], size: 3, color: 'blue' }
+  await host.call('revise', { scene: { objects: [wall(4), sunk] } })
+  await expect.poll(async () => (await patchOf(page, 'magenta')).x).toBeGreaterThan(260)
+  expect((await patchOf(page, 'blue')).pixels).toBe(0)
+  await host.call('revise', { scene: { land: 'glass', objects: [wall(4), sunk] } })
+  await expect.poll(async () => (await patchOf(page, 'blue')).pixels).toBeGreaterThan(50)
+})

@@ -17,8 +17,9 @@ interface Mission {
 }
 
 export function setUpMission(peer: Peer, onResume: OnResume): Mission {
-  const levels = levelsOf(peer.object('mission')?.props.levels)
-  const record = new SavedProgress(peer, levels.length)
+  const levelsNow = (): Level[] => levelsOf(peer.object('mission')?.props.levels)
+  let levels = levelsNow()
+  let record = new SavedProgress(peer, levels.length)
   const [line, button] = [element('mission-text'), element('mission-play', HTMLButtonElement)]
   const arrow = element('mission-way')
   let playing: { index: number; level: Level; progress: Progress } | undefined
@@ -51,6 +52,7 @@ export function setUpMission(peer: Peer, onResume: OnResume): Mission {
     const reading = record.read()
     await Promise.race([reading, new Promise(resolve => setTimeout(resolve, PATIENCE_MS))])
     isStarting = false
+    if (levels.length === 0) return
     resume()
     const [begun, assumed] = [playing, record.done]
     const isKnown = await reading
@@ -59,12 +61,21 @@ export function setUpMission(peer: Peer, onResume: OnResume): Mission {
     else if (!isKnown && assumed === 0) note('Your earlier progress cannot be looked up just now. None of it is lost.')
   }
 
-  element('mission').hidden = levels.length === 0
-  onPress(button, () => (playing ? play() : void start()))
-  if (levels.length > 0) {
-    void record.read()
-    onResume(() => record.read())
+  const offer = (): void => {
+    element('mission').hidden = levels.length === 0
+    if (levels.length > 0) void record.read()
   }
+
+  offer()
+  onPress(button, () => (playing ? play() : void start()))
+  onResume(async () => levels.length > 0 && record.read())
+  peer.on('revise', () => {
+    if (JSON.stringify(levelsNow()) === JSON.stringify(levels)) return
+    levels = levelsNow()
+    record = new SavedProgress(peer, levels.length)
+    play()
+    offer()
+  })
   peer.on('event', ({ object, name, by, source }) => {
     if (!playing || playing.progress.passed < playing.level.gates.length || by !== peer.id || source !== 'behaviour')
       return

@@ -71,6 +71,11 @@ export function startRide(peer: Peer, { controls, terrain, floorUnder }: Parts, 
     return board
   }
 
+  // New hills may have risen over the board.
+  peer.on('revise', () => {
+    const [x, y, z] = peer.avatar.position
+    if (y < terrain.heightAt(x, z) && !peer.riding) peer.move(toMotion((board = standing([x, y, z], board.heading))))
+  })
   const timer = setInterval(advance, STEP_MS)
   document.addEventListener('visibilitychange', advance, { signal })
   signal.addEventListener('abort', () => clearInterval(timer))

@@ -1,5 +1,5 @@
 // The ground around the avatar. Flat lands are a disc with a pattern; waves and hills are a grid that pages along.
-import { CircleGeometry, CustomBlending, Mesh, OneFactor, ShaderMaterial, Vector2, type Scene } from 'three'
+import { CircleGeometry, CustomBlending, Mesh, OneFactor, ShaderMaterial, Vector2, type Object3D } from 'three'
 import { FACET, gridOf, pageHills } from '../../kit/three/hills.js'
 import type { Terrain } from '../land/terrain.js'
 import { PATTERNS, PERIOD, SWELL } from './ground-patterns.js'
@@ -32,7 +32,7 @@ const fragmentShader = (pattern: string): string => `
   }`
 
 /** Adds the ground to `scene`. Returns a function that slides it, to put a place of the world at the origin. */
-export function addGround(scene: Scene, terrain: Terrain): (x: number, z: number, seconds: number) => void {
+export function addGround(scene: Object3D, terrain: Terrain): (x: number, z: number, seconds: number) => void {
   const { land } = terrain
   const isFlat = land !== 'ocean' && land !== 'snow'
   const sight = isFlat ? terrain.sight : terrain.pagedSight

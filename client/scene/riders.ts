@@ -1,4 +1,4 @@
-import { Color, Euler, MathUtils, Matrix4, Quaternion, Vector3, type BufferGeometry, type Scene } from 'three'
+import { Color, Euler, MathUtils, Matrix4, Quaternion, Vector3, type BufferGeometry, type Object3D } from 'three'
 import type { Avatar } from '../../src/browser.js'
 import { headingOf } from '../../kit/voice/bearing.js'
 import { poseOf, type Pose } from '../avatar/gestures.js'
@@ -51,7 +51,7 @@ interface Rider {
   shownIn: number
 }
 
-type Layers = { shadows: Shadows; models: Models; faces: Faces }
+export type Layers = { shadows: Shadows; models: Models; faces: Faces }
 type DrawRiders = (sightings: Sighting[], seconds: number) => void
 
 function paintOf(avatar: Avatar): Pick<Rider, 'outfit' | 'looks' | 'colour' | 'boardColour'> {
@@ -83,7 +83,7 @@ function steer(rider: Rider, avatar: Avatar, { heightAt }: Terrain, seconds: num
 }
 
 /** Adds the riders' shapes to `scene`. Returns a function that draws them; its sightings come nearest first. */
-export function addRiders(scene: Scene, terrain: Terrain, { shadows, models, faces }: Layers): DrawRiders {
+export function addRiders(scene: Object3D, terrain: Terrain, { shadows, models, faces }: Layers): DrawRiders {
   const { land } = terrain
   const material = hazyMaterial()
   const detailed = (shape: BufferGeometry): Instances => new Instances(shape, material, MAX_DETAILED)

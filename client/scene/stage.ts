@@ -10,20 +10,18 @@ import { noteRefusal } from '../ui/log.js'
 import { ChaseCamera, type Chase } from './chase.js'
 import type { Faces } from './faces.js'
 import { Gates } from './gates.js'
-import { addGround } from './ground.js'
 import { HAZE_COLOUR, HAZE_START, presence } from './haze.js'
 import { Houses } from './houses.js'
 import { MAX_LABELS, type Anchor } from './labels.js'
 import { showLamps } from './lamps.js'
+import { Landscape } from './landscape.js'
 import { ObjectLayer } from '../../kit/three/object-layer.js'
-import { addRiders, type Sighting } from './riders.js'
-import { Scenery } from './scenery.js'
+import type { Sighting } from './riders.js'
 import type { Screen } from './screen.js'
 import { Shadows } from './shadows.js'
 import { repaint } from './repaint.js'
 import { shapeBatches } from './shape-batch.js'
-import { createSky, SUN_DIRECTION } from './sky.js'
-import { StillShadows } from './still-shadows.js'
+import { SUN_DIRECTION } from './sky.js'
 
 const HEAD_HEIGHT = 1.9
 const LABEL_HEIGHT = 2.55
@@ -53,11 +51,10 @@ export interface Stage {
 }
 
 export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, 'readAsset'>, faces: Faces): Stage {
-  const { sight, land } = terrain
+  const { sight } = terrain
   const shadows = new Shadows(terrain)
   const scene = new Scene()
-  const [sky, centreGround, houses] = [createSky(land), addGround(scene, terrain), new Houses(terrain)]
-  const [scenery, stillShadows, gates] = [new Scenery(terrain, shadows), new StillShadows(terrain), new Gates()]
+  const [houses, gates] = [new Houses(terrain), new Gates()]
   const objects = new ObjectLayer(peer, {
     sight,
     batchOf: shapeBatches(sight),
@@ -69,11 +66,11 @@ export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, '
   const sun = new DirectionalLight('#ffe9c8', 1)
   sun.position.copy(SUN_DIRECTION).setY(0.8)
   const skylight = new HemisphereLight('#fffaf0', '#c2c4d8', 3.1)
-  scene.add(sky, houses, gates, sun, skylight, scenery)
+  scene.add(houses, gates, sun, skylight)
   scene.background = HAZE_COLOUR
   scene.fog = new Fog(HAZE_COLOUR, HAZE_START * sight, sight)
-  const drawRiders = addRiders(scene, terrain, { shadows, models, faces })
-  scene.add(faces, shadows, stillShadows, objects)
+  let landscape: Landscape | undefined
+  scene.add(faces, shadows, objects)
   const camera = new ChaseCamera(terrain.heightAt)
   const [eye, head] = [new Vector3(), new Vector3()]
 
@@ -107,7 +104,6 @@ export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, '
       const [x, , z] = origin
       camera.follow(origin, chase, survey, seconds)
       camera.avoid(frame.covered, seconds)
-      sky.position.copy(camera.position)
       // A bucket sort by distance, which is much quicker than a full sort.
       const rings = Array.from({ length: RINGS }, (): Sighting[] => [])
       for (const avatar of camera.boom < MIN_BOOM ? others : [self, ...others]) {
@@ -121,12 +117,13 @@ export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, '
       const sightings = ([] as Sighting[]).concat(...rings)
       shadows.restart(origin)
       models.restart(seconds)
-      drawRiders(sightings, seconds)
-      centreGround(x, z, seconds)
+      if (landscape?.land !== terrain.land) {
+        landscape?.dispose()
+        scene.add((landscape = new Landscape(terrain, { shadows, models, faces })))
+      }
+      landscape.show({ origin, eye: camera.position, sightings, survey, seconds })
       houses.centreOn(x, z)
-      scenery.centreOn(x, z, survey)
       objects.show(survey, origin, camera, lit)
-      stillShadows.show(survey.still, origin)
       for (const piece of survey.moving) shadows.putUnder(piece)
       showLamps(survey.lamps, origin, camera)
       gates.show(frame.gates, origin)
