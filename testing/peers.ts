@@ -70,7 +70,7 @@ export class Peers {
     try {
       const person = signingCheaply(personFrom(store.secrets.person))
       const intent = decideIntent(settings, scene, store, person, this.bytes)
-      const latest = settingsAtStart(intent, settings, store, person, NO_OTHER_WAYS.reach, runtime.wallTime)
+      const latest = settingsAtStart(intent, settings, store, person, NO_OTHER_WAYS.reach, () => runtime.wallTime())
       const { definitions } = latest
       const { role, definition, position, contacts } = await this.findStart(intent, index, signal)
       latest.confirm(definition)

@@ -24,7 +24,11 @@ export class Landscape extends Group {
   constructor(terrain: Terrain, layers: Layers) {
     super()
     this.land = terrain.land
-    const [sky, scenery, stillShadows] = [createSky(this.land), new Scenery(terrain, layers.shadows), new StillShadows(terrain)]
+    const [sky, scenery, stillShadows] = [
+      createSky(this.land),
+      new Scenery(terrain, layers.shadows),
+      new StillShadows(terrain)
+    ]
     const [centreGround, drawRiders] = [addGround(this, terrain), addRiders(this, terrain, layers)]
     this.add(sky, scenery, stillShadows)
     this.show = ({ origin, eye, sightings, survey, seconds }) => {

@@ -2,6 +2,7 @@
 import type { Diagnosis, OpenCalls, Unrun } from '../model/diagnosis.js'
 import type { SightReason } from '../model/reasons.js'
 import { isId } from '../wire/ids.js'
+import { isBehind } from './authority/roles.js'
 import type { LiveObject } from './objects/live-object.js'
 import type { Wiring } from './wiring.js'
 
@@ -38,9 +39,14 @@ export function createDiagnosis(wiring: Wiring, reach: (now: number) => boolean)
   function unrun(object: LiveObject): Unrun[] {
     if (!object.hasBehaviours || !object.isFree || object.isDead || !views.sees(object)) return []
     const types = new Set(object.blueprint.behaviours!.map(({ type }) => type))
+    const has = (type: string): boolean => Object.hasOwn(wiring.behaviours, type)
     return [...types]
-      .filter(type => !Object.hasOwn(wiring.behaviours, type))
-      .map(behaviour => ({ view: views.of(object), problem: 'missing-behaviour', behaviour }))
+      .filter(type => !has(type) || isBehind(wiring.behaviours, object, type))
+      .map(behaviour => ({
+        view: views.of(object),
+        problem: has(behaviour) ? 'old-behaviour' : 'missing-behaviour',
+        behaviour
+      }))
   }
 
   function openCalls(): OpenCalls[] {

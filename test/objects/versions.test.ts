@@ -49,6 +49,7 @@ test('a peer with newer code takes the object over and migrates it once, and the
   stage.sim.leave(far)
   stage.wait(10)
   expect([stage.runners(id), hit(near)]).toEqual([[], 'new 70'])
+  expect(near.world.diagnosis.unrun(near.now)).toMatchObject([{ problem: 'old-behaviour', behaviour: 'npc' }])
   define([near], second, 10)
   expect([view(third, id).props.shown, stage.runners(id), failures]).toEqual(['new 60', [near.id], []])
 })

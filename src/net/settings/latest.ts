@@ -26,7 +26,7 @@ export abstract class Latest<T extends Signed = Signed> {
   readonly ready = new Promise<void>(resolve => (this.onReady = resolve))
   private readonly listeners = new Set<() => void>()
 
-  constructor(private readonly wallTime = realRuntime.wallTime) {}
+  constructor(private readonly wallTime = () => realRuntime.wallTime()) {}
 
   /** Throws `Malformed` for what is not the founder's. */
   protected abstract read(bytes: Uint8Array): T

@@ -6,7 +6,7 @@ import { VorldError } from '../../api/errors.js'
 import { personFrom, personOf, type Person } from '../../identity/keys.js'
 import type { Ticket } from '../../members/grant.js'
 import type { Kept, Store } from '../../storage/store.js'
-import { withBehaviours } from '../../formats/scene/revising.js'
+import { revisedScene, withBehaviours } from '../../formats/scene/revising.js'
 import { revisedContent } from '../../net/settings/definitions.js'
 import { checkedScene, type Behaviours } from '../../world/index.js'
 import {
@@ -48,7 +48,7 @@ export function decideIntent(
     .filter(({ world }) => world && isAsFounded(world.world, wanted!, person))
   const founded =
     own.find(({ world }) => !revisedContent(world!, { ...wanted, scene })) ??
-    own.find(({ world }) => world!.world.scene === scene!.name)
+    own.find(({ world }) => isVersionOf(world!, scene!))
   const stored = invite && store.folder === undefined ? store.keptOf(worldId(invite.world)) : (founded ?? store.kept)
   const { world: kept, contacts: remembered } = stored
   const reopen = (definition: Definition): Intent => ({
@@ -101,6 +101,14 @@ export function decideIntent(
 export function founding(definition: Definition, secret: Uint8Array): Intent {
   const { world } = definition
   return { kind: 'found', worldId: world.id, definition, secret: world.private ? secret : undefined, remembered: [] }
+}
+
+/** A browser holds many worlds, and all scenes that come as text have one name. So their objects must tell. */
+function isVersionOf({ world, scene: current, first }: Definition, wanted: NamedScene): boolean {
+  const names = new Set(current.objects.map(({ name }) => name))
+  const { objects } = revisedScene(wanted, current, first?.scene ?? current)
+  const common = objects.filter(({ name }) => names.has(name))
+  return world.scene === wanted.name && 2 * common.length >= Math.min(names.size, objects.length)
 }
 
 /** So that the call that founded a world also reopens it. The other options revise it. */

@@ -159,7 +159,7 @@ test('a page enters a private world as a person from Node, and alone after a rel
   await eventually(async () => expect(await page.evaluate(() => peer.object('kept')?.owner)).toBe(person.id))
 })
 
-test('a page founds worlds from a name, a text, an object and files, and the same call reopens each', async () => {
+test('a page founds worlds from a name, a text, an object and files, and the same call reopens or revises each', async () => {
   const page = await (await startChromium('http://127.0.0.1'))()
   const enterEach = (): Promise<string[][]> =>
     page.evaluate(async () => {
@@ -177,4 +177,11 @@ test('a page founds worlds from a name, a text, an object and files, and the sam
   expect(founded.slice(1).map(([, name]) => name)).toEqual(['gate', 'pond', 'well'])
   await page.reload()
   expect(await enterEach()).toEqual(founded)
+  const revised = await page.evaluate(async () => {
+    const peer = await library.enterWorld({ world: { scene: 'objects: [{ name: gate, size: 2 }]' }, data: 'test' })
+    await peer.revise({ scene: { objects: [{ name: 'gate', size: 3 }] } })
+    await peer.leave()
+    return [peer.world.id, (await library.enterWorld({ data: 'test' })).object('gate')!.size]
+  })
+  expect(revised).toEqual([founded[1][2], [3, 3, 3]])
 })

@@ -27,10 +27,13 @@ export function rolesUnder(behaviours: Behaviours, { blueprint }: LiveObject): R
   return rolesIn(blueprint).map(([type, , settings]) => [type, behaviours[type].version ?? 1, settings])
 }
 
-/** Whether newer code than this peer's has written the object's state. */
-export function isBehind(behaviours: Behaviours, { state }: LiveObject): boolean {
+/** Whether newer code than this peer's has written the object's state: for any behaviour, or for that one. */
+export function isBehind(behaviours: Behaviours, { state }: LiveObject, only?: string): boolean {
   const isNewer = ([type, version]: Role): boolean =>
-    Object.hasOwn(behaviours, type) && !isBuiltIn(behaviours[type]) && version > (behaviours[type].version ?? 1)
+    type === (only ?? type) &&
+    Object.hasOwn(behaviours, type) &&
+    !isBuiltIn(behaviours[type]) &&
+    version > (behaviours[type].version ?? 1)
   return state?.memory.roles?.some(isNewer) ?? false
 }
 
