@@ -42,9 +42,7 @@ export class VirtualTime implements Runtime {
     return this.wheel.now
   }
 
-  wallTime(): number {
-    return EPOCH_MS + this.wheel.now
-  }
+  readonly wallTime = (): number => EPOCH_MS + this.wheel.now
 
   /** At least a millisecond, as in Node. */
   after(ms: number, call: () => void): () => void {

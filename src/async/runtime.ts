@@ -4,7 +4,7 @@ export interface Runtime {
   /** Whole milliseconds that never run backward. */
   now(): number
   /** Unix milliseconds. */
-  wallTime(): number
+  wallTime: () => number
   /** Returns a function that cancels the call. */
   after(ms: number, call: () => void): () => void
   /** Uniform in [0, 1), and not fit for secrets. */

@@ -16,6 +16,9 @@ export interface ObjectSight {
   view: ObjectView
   why: SightReason
   metres: number
+  isFollowed: boolean
+  /** Why this peer could not run it. */
+  lack: Fault | undefined
 }
 
 export interface Unrun extends Fault {

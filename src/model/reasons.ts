@@ -13,8 +13,9 @@ export type SightReason =
   | 'gone'
   /** Its person is banned. */
   | 'banned'
-  /** Objects: removed, in an inventory, ended with the peer that made it, removed by decree, or in another's home. */
+  /** Objects: removed, left out of a revised scene, in an inventory, ended with the peer that made it, removed by decree, or in another's home. */
   | 'removed'
+  | 'revised'
   | 'stowed'
   | 'expired'
   | 'decree'

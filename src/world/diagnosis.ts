@@ -1,6 +1,6 @@
 // Reads from the parts why an object is seen or not, who runs it, and what calls wait for.
 import type { Diagnosis, OpenCalls, Unrun } from '../model/diagnosis.js'
-import type { SightReason } from '../model/reasons.js'
+import type { Fault, SightReason } from '../model/reasons.js'
 import { isId } from '../wire/ids.js'
 import { isBehind } from './authority/roles.js'
 import type { LiveObject } from './objects/live-object.js'
@@ -23,6 +23,7 @@ export function createDiagnosis(wiring: Wiring, reach: (now: number) => boolean)
     if (object.removal) return 'removed'
     if (object.ownership.latest?.isStowed) return 'stowed'
     if (object.state?.isExpired) return 'expired'
+    if (object.definition.revised?.isRetired) return 'revised'
     if (object.parent?.isDead) return whyDead(object.parent)
     if (decrees.bars(object)) return decrees.banned.has(object.owner) ? 'banned' : 'decree'
     return wiring.plots.bars(object) ? 'home' : 'removed'
@@ -36,23 +37,25 @@ export function createDiagnosis(wiring: Wiring, reach: (now: number) => boolean)
     return interest.follows(object.tile) ? 'gone' : 'arriving'
   }
 
+  /** Why this peer cannot run it. */
+  function lacks(object: LiveObject): Fault[] {
+    const { behaviours } = wiring
+    const types = new Set(object.blueprint.behaviours?.map(({ type }) => type))
+    return [...types].flatMap((behaviour): Fault[] => {
+      if (!Object.hasOwn(behaviours, behaviour)) return [{ problem: 'missing-behaviour', behaviour }]
+      return isBehind(behaviours, object, behaviour) ? [{ problem: 'old-behaviour', behaviour }] : []
+    })
+  }
+
   function unrun(object: LiveObject): Unrun[] {
     if (!object.hasBehaviours || !object.isFree || object.isDead || !views.sees(object)) return []
-    const types = new Set(object.blueprint.behaviours!.map(({ type }) => type))
-    const has = (type: string): boolean => Object.hasOwn(wiring.behaviours, type)
-    return [...types]
-      .filter(type => !has(type) || isBehind(wiring.behaviours, object, type))
-      .map(behaviour => ({
-        view: views.of(object),
-        problem: has(behaviour) ? 'old-behaviour' : 'missing-behaviour',
-        behaviour
-      }))
+    return lacks(object).map(fault => ({ view: views.of(object), ...fault }))
   }
 
   function openCalls(): OpenCalls[] {
-    const { batcher, receipts, requestQueue, transactions, openReads } = wiring
+    const { batcher, receipts, requestQueue, transactions, keeperCalls } = wiring
     const pause = keepers.ledger.status.current?.why
-    const all = [batcher, receipts, requestQueue, transactions, openReads].flatMap(part => part.openCalls)
+    const all = [batcher, receipts, requestQueue, transactions, keeperCalls].flatMap(part => part.openCalls)
     return all.map(calls => (pause && calls.why === 'voters' ? { ...calls, why: pause } : calls))
   }
 
@@ -78,7 +81,14 @@ export function createDiagnosis(wiring: Wiring, reach: (now: number) => boolean)
       const [x, , z] = wiring.overlay.self(wiring.now).position
       const metres = Math.hypot(view.worldPosition[0] - x, view.worldPosition[2] - z)
       const isSeen = views.look().some(({ id }) => id === object.id)
-      return { view, metres, why: isSeen ? 'in-view' : whyUnseen(object, metres) }
+      const isFollowed = wiring.subscriptions.objects.includes(object)
+      return {
+        view,
+        metres,
+        isFollowed,
+        lack: lacks(object).at(0),
+        why: isSeen ? 'in-view' : whyUnseen(object, metres)
+      }
     },
 
     unrun(now, id) {

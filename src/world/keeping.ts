@@ -38,7 +38,7 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
     done: Answer<T>,
     work: (done: Answer<T>) => void
   ): void {
-    call(now, () => wiring.openReads.track(name, why, done, work))
+    call(now, () => wiring.keeperCalls.track(name, why, done, work))
   }
 
   function sync(done: Answer<undefined>, refusalFor: (failure: string) => Refusal): void {

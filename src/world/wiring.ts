@@ -49,7 +49,7 @@ import { Transactions } from './persistence/transactions/transactions.js'
 import { Avatar } from './physics/avatar.js'
 import { Bodies } from './physics/bodies.js'
 import { Waker } from './physics/waker.js'
-import { OpenReads } from './open-reads.js'
+import { KeeperCalls } from './keeper-calls.js'
 import { Reactions } from './reactions.js'
 import { AntiEntropy } from './replication/anti-entropy.js'
 import { Arrival } from './replication/arrival.js'
@@ -134,7 +134,7 @@ export class Wiring extends LocalPeer {
   readonly disputes = new Disputes(this)
   readonly transactions = new Transactions(this)
 
-  readonly openReads = new OpenReads(this)
+  readonly keeperCalls = new KeeperCalls(this)
   readonly subscribers = new Subscribers(this)
   readonly subscriptions = new Subscriptions(this)
 

@@ -118,7 +118,7 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
     },
     follow(now, idOrName, done) {
       if (!reach(now)) throw farewell
-      wiring.subscriptions.add(idOrName, done)
+      wiring.keeperCalls.track('follow', 'archive', done, done => wiring.subscriptions.add(idOrName, done))
     },
     unfollow(now, idOrName) {
       if (reach(now)) wiring.subscriptions.delete(idOrName)

@@ -133,7 +133,36 @@ test('the authority is named as it passes on, and a behaviour that nobody has is
   expect(deaf.object('fan')!.authority).toBe(guest.id)
   expect(guest.explain('guard')).toMatchObject({ seen: true, authority: null, fault })
   expect(warnings).toMatchObject([{ ...fault, object: { behaviours: ['npc'] } }])
-  expect(printed).toEqual([[expect.stringMatching(/needs the behaviour "npc", which this peer lacks/)]])
+  expect(printed).toEqual([[expect.stringMatching(/rests, since this peer lacks the behaviour "npc"/)]])
+})
+
+test('older code, a revised scene and a followed object are explained too', async () => {
+  const printed = consoleLines('warn')
+  const guard = { name: 'guard', behaviours: [{ type: 'npc' }] }
+  const npc = (version: number) => ({ npc: { version, state: () => ({ version }) } })
+  const world = { aoi: 50, scene: { objects: [guard, { name: 'wall' }] } }
+  const { sim, peers } = await gather({ world, behaviours: npc(2) }, { behaviours: npc(1) })
+  const [host, guest] = peers
+  await guest
+    .follow((await host.spawn({ position: [900, 0, 0] })).id)
+    .then(({ id }) =>
+      expect(guest.explain(id)).toMatchObject({ why: 'too-far', message: expect.stringMatching(/It is followed/) })
+    )
+  await host.revise({ scene: { objects: [guard] } })
+  await sim.until(() => guest.explain('wall').why === 'revised')
+  expect(guest.explain('guard')).toMatchObject({
+    authority: host.id,
+    fault: null,
+    message: expect.stringMatching(/an older version/)
+  })
+  await host.leave()
+  await sim.until(() => printed.length > 0)
+  expect(guest.explain('guard')).toMatchObject({
+    authority: null,
+    fault: { problem: 'old-behaviour', behaviour: 'npc' }
+  })
+  guest.define(npc(2))
+  await sim.until(() => guest.object('guard')!.authority === guest.id)
 })
 
 test("a behaviour's errors go to the listener, or else to the console, where a flood hides no other", async () => {

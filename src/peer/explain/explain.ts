@@ -9,7 +9,7 @@ import { checkPresent } from '../driver/calls.js'
 import type { Driver } from '../driver/driver.js'
 import type { Faults } from './faults.js'
 import { ownSight, peersKnown, type PeerSight, type Whereabouts } from './peers.js'
-import { metresShown, objectNamed, unrunBecause, UNSEEN, WAITS_FOR } from './sentences.js'
+import { lackOf, metresShown, objectNamed, unrunBecause, UNSEEN, WAITS_FOR } from './sentences.js'
 
 const MAX_WAITING = 100
 /** The rest are only counted. */
@@ -76,7 +76,11 @@ export function createExplain({ driver, own, aoi, remembered, faults, left }: Pa
     return { kind, id, seen: why === 'in-view', why, distance, authority, fault, waiting, message }
   }
 
-  function ofObject(now: number, { view, why, metres }: ObjectSight, known: readonly PeerSight[]): Explanation {
+  function ofObject(
+    now: number,
+    { view, why, metres, isFollowed, lack }: ObjectSight,
+    known: readonly PeerSight[]
+  ): Explanation {
     const { id, behaviours, body, holder, shape } = view
     const authority = diagnosis.authorityOf(now, id)
     const [unrun, thrown] = [diagnosis.unrun(now, id).at(0), faults.lastThrown(id)]
@@ -86,11 +90,12 @@ export function createExplain({ driver, own, aoi, remembered, faults, left }: Pa
     const isIdle = authority === null && !unrun && why === 'in-view'
     return explanation({ kind: 'object', ...findings }, [
       sightTold(`The object ${objectNamed(view)}`, why, metres),
+      why !== 'in-view' && isFollowed && 'It is followed, so its changes come as events.',
       why === 'in-view' && shape === 'none' && 'Its shape is "none".',
       authority !== null && `It is ${holder === null ? 'run' : 'held'} by ${peerNamed(authority, known)}.`,
       isIdle && behaviours.length > 0 && 'Nobody runs it just now, and the nearest peer that can will take it.',
       isIdle && behaviours.length === 0 && body === 'dynamic' && 'Nobody runs its physics just now.',
-      unrun && `It ${unrunBecause(unrun)}.`,
+      unrun ? `It ${unrunBecause(unrun)}.` : lack && `This peer cannot run it, since it ${lackOf(lack)}.`,
       thrown?.message
     ])
   }

@@ -15,6 +15,7 @@ export const UNSEEN: Record<Exclude<SightReason, 'in-view' | 'too-far'>, string>
   gone: 'it is no longer where this peer last knew it',
   banned: 'its person is banned',
   removed: 'it was removed',
+  revised: 'a revision of the world has left it out of the scene',
   stowed: 'its owner has taken it into their inventory',
   expired: 'it was not lasting, and the peer that made it has gone',
   decree: 'a decree has removed it',
@@ -37,10 +38,12 @@ export const WAITS_FOR: Record<WaitReason, string> = {
   forked: 'for the ledger, which is stopped'
 }
 
+export function lackOf({ problem, behaviour }: Fault): string {
+  return `${problem === 'missing-behaviour' ? 'lacks' : 'has an older version of'} the behaviour ${shown(behaviour)}`
+}
+
 /** Follows the object's name. */
-export function unrunBecause({ problem, behaviour }: Fault): string {
-  const type = shown(behaviour)
-  return problem === 'missing-behaviour'
-    ? `needs the behaviour ${type}, which this peer lacks, and no other peer runs it; give it to enterWorld in "behaviours"`
-    : `was last run by a newer version of the behaviour ${type} than this peer has, and no other peer runs it; load the newer code`
+export function unrunBecause(fault: Fault): string {
+  const remedy = fault.problem === 'missing-behaviour' ? 'give it to enterWorld in "behaviours"' : 'load the newer code'
+  return `rests, since this peer ${lackOf(fault)} and no other peer runs it; ${remedy}`
 }

@@ -2,7 +2,7 @@
 import type { OpenCalls } from '../model/diagnosis.js'
 import type { Answer } from '../model/keeping.js'
 
-export class OpenReads {
+export class KeeperCalls {
   private readonly open = new Set<OpenCalls>()
 
   constructor(private readonly parts: { readonly now: number }) {}
