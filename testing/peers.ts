@@ -2,13 +2,13 @@
 import type { Contact } from '../overlay/index.js'
 import { VorldError } from '../src/api/errors.js'
 import type { EnterOptions, Peer } from '../src/api/types.js'
-import { ignore, within } from '../src/async/signals.js'
+import { firstOf, ignore, within } from '../src/async/signals.js'
 import { isOpenedBy } from '../src/identity/definition.js'
-import { KEY_BYTES, personFrom } from '../src/identity/keys.js'
-import type { Welcome } from '../src/net/entry/welcome.js'
+import { KEY_BYTES, personFrom, personOf } from '../src/identity/keys.js'
 import type { StackInputs } from '../src/peer/driver/stack.js'
 import { beside, ENTER_MS, INVITED_MS } from '../src/peer/entry/arrival.js'
 import { decideIntent, type Intent } from '../src/peer/entry/intent.js'
+import { enrol } from '../src/peer/entry/enrolment.js'
 import { settingsAtStart } from '../src/peer/entry/network.js'
 import { checkedOptions } from '../src/peer/entry/options.js'
 import type { Start } from '../src/peer/entry/start.js'
@@ -19,13 +19,14 @@ import { ProofCache } from '../src/world/index.js'
 import { Dht } from '../sim/models/dht/dht.js'
 import { REDIAL_MS, type Network } from '../sim/models/network/network.js'
 import { PeerRecords } from '../sim/models/peer-records.js'
+import { ModelDoor } from './door.js'
 import { Folder } from './folder.js'
 import { signingCheaply, verifyCheaply } from './signatures.js'
 import { ModelStack } from './stack.js'
 import { runWhileAwaited, type VirtualTime } from './virtual-time.js'
 
 const nothingElse = (): Promise<never> =>
-  Promise.reject(new VorldError('unreachable', 'A simulation has no codes and no relays; enter by an invite.'))
+  Promise.reject(new VorldError('unreachable', 'A simulation has no codes, relays or sites; enter by an invite.'))
 
 /** Every simulated peer can be dialled, so it needs no other way in. */
 const NO_OTHER_WAYS = {
@@ -72,12 +73,15 @@ export class Peers {
       const intent = decideIntent(settings, scene, store, person, this.bytes)
       const latest = settingsAtStart(intent, settings, store, person, NO_OTHER_WAYS.reach, () => runtime.wallTime())
       const { definitions } = latest
-      const { role, definition, position, contacts } = await this.findStart(intent, index, signal)
+      const enrolment = enrol(intent, store, person, { now: () => runtime.wallTime() / 1000, draw: this.bytes })
+      const door = new ModelDoor(personOf(person.key), enrolment.roster, runtime)
+      const { role, definition, position, contacts } = await this.findStart(intent, index, door, signal)
+      enrolment.confirm(definition, role === 'founder')
       latest.confirm(definition)
       const { dht, proofs } = this.sharedIn(intent.worldId)
       const connect = (inputs: StackInputs): ModelStack =>
         new ModelStack(
-          { network, dht, index, peerRecord, random: runtime.random, revised: [latest.latest, definitions] },
+          { network, dht, index, peerRecord, random: runtime.random, door, revised: [latest.latest, definitions] },
           inputs
         )
       const endpoint = { addresses: peerRecord.addresses.map(bytes => ({ bytes })) }
@@ -96,6 +100,7 @@ export class Peers {
         store,
         disk,
         person,
+        door,
         settings: latest.latest,
         definitions
       }
@@ -123,7 +128,10 @@ export class Peers {
       this.entered.set(peer, { index, crash })
       runWhileAwaited(peer, runtime)
       revisions.begin({ ...settings.world, scene })
-      await settle(role, ENTER_MS, signal)
+      await firstOf([signal, door.notices.expelled], async either => {
+        await settle(role, ENTER_MS, either)
+        await door.gate?.catchUp()
+      })
       signal.throwIfAborted()
       return peer
     } catch (error) {
@@ -153,25 +161,27 @@ export class Peers {
     return shared
   }
 
-  private async findStart(intent: Intent, index: number, signal: AbortSignal): Promise<Start> {
+  private async findStart(intent: Intent, index: number, door: ModelDoor, signal: AbortSignal): Promise<Start> {
     const alone = { role: 'founder', position: [0, 0, 0], contacts: intent.remembered } satisfies Partial<Start>
     if (intent.kind !== 'join') return { ...alone, definition: intent.definition }
     const others = intent.invite.contacts.filter(({ key }) => this.network.peerAt(key)?.index !== index)
     const contacts = [...others, ...intent.remembered]
-    const ask = (until: AbortSignal): Promise<Welcome> => this.welcomeFrom(contacts, index, until)
-    const welcome = await within(INVITED_MS, signal, ask, this.time).catch(() => signal.throwIfAborted())
-    if (!welcome) {
+    const ask = (until: AbortSignal): Promise<ModelStack> => this.hostAmong(contacts, index, until)
+    const host = await within(INVITED_MS, signal, ask, this.time).catch(() => signal.throwIfAborted())
+    if (!host) {
       if (intent.fallback) return { ...alone, definition: intent.fallback, contacts }
       throw new VorldError('unreachable', "The invite's peer has gone, is cut off, or is not in this simulation.")
     }
-    const { definition, position } = welcome
+    const refusal = host.parts.door.refusalOf(door)
+    if (refusal) throw refusal
+    const { definition, position } = host.offered!()
     if (!isOpenedBy(definition, intent.secret))
       throw new VorldError('bad-invite', "The invite lacks its world's secret.")
     return { role: 'joiner', definition, position: beside(position, definition, this.time.random), contacts }
   }
 
   /** It takes a dial and one more round trip. */
-  private welcomeFrom(contacts: readonly Contact[], index: number, until: AbortSignal): Promise<Welcome> {
+  private hostAmong(contacts: readonly Contact[], index: number, until: AbortSignal): Promise<ModelStack> {
     const { network, time } = this
     const { paths, settings } = network
     const answers = (host?: ModelStack): boolean =>
@@ -182,7 +192,7 @@ export class Peers {
         const host = contacts.map(({ key }) => network.peerAt(key)).find(answers)
         if (!host) return void time.after(REDIAL_MS, dial)
         const takesMs = paths.roundTripsMs(paths.latencyMs(index, host.index), settings.dialRtts + 1)
-        time.after(takesMs, () => (answers(host) ? resolve(host.offered!()) : dial()))
+        time.after(takesMs, () => (answers(host) ? resolve(host) : dial()))
       }
       dial()
     })

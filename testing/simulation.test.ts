@@ -104,6 +104,47 @@ test('a crash is silent where a leave is told, and a restart has its disk', asyn
   expect(await (await sim.enterWorld({ invite: host.invite, data: 'guest1' })).balances()).toEqual({ coins: 3 })
 })
 
+test('a private world keeps out an expelled visitor with a new key, and an invite that has expired', async () => {
+  const { sim, peers } = await gather(3, {}, { world: { private: true } })
+  const [host, stayer, troll] = peers
+  const [old, brief] = [host.invite, stayer.createInvite({ expiresIn: 60 })]
+  const late = await sim.enterWorld({ invite: brief })
+  await sim.until(() => host.members().some(({ id, invitedBy }) => id === late.id && invitedBy === stayer.id))
+  const told = new Promise(resolve => troll.on('expelled', resolve))
+  await host.decree({ ban: troll.id })
+  expect(await sim.until(told)).toMatchObject({ reason: 'banned' })
+  await sim.run(60)
+  await expect(sim.enterWorld({ invite: old })).rejects.toEqual(refusal('bad-invite', /revoked/))
+  await expect(sim.enterWorld({ invite: brief })).rejects.toEqual(refusal('bad-invite', /expired/))
+  await expect(sim.enterWorld({ invite: host.invite, data: 'guest2' })).rejects.toEqual(refusal('banned'))
+  expect(
+    host
+      .look()
+      .peers.map(({ id }) => id)
+      .sort()
+  ).toEqual([stayer.id, late.id].sort())
+
+  const dismissed = new Promise(resolve => late.on('expelled', resolve))
+  await stayer.revokeInvite(brief, { expel: true })
+  expect(await sim.until(dismissed)).toMatchObject({ reason: 'invite' })
+  const twin = await gather(3, {}, { world: { private: true } })
+  expect(twin.peers[1].createInvite({ expiresIn: 60 })).toBe(brief)
+})
+
+test('a revision and a ban reach those who were cut off', async () => {
+  const { sim, peers } = await gather(3)
+  const [host, guest, troll] = peers
+  sim.partition([guest, troll])
+  await host.revise({ maxSpeed: 5, scene: { objects: [{ name: 'wall' }] }, iceServers: ['stun:127.0.0.1:3478'] })
+  await host.decree({ ban: troll.id })
+  const told = new Promise(resolve => troll.on('expelled', resolve))
+  await sim.run(10)
+  expect(guest.world.maxSpeed).toBe(20)
+  sim.heal()
+  await sim.until(() => guest.world.maxSpeed === 5 && guest.object('wall') && guest.network.iceServers.length === 1)
+  expect(await sim.until(told)).toMatchObject({ reason: 'banned' })
+})
+
 test("a timer's error fails the run, and a game that keeps calling does not outlive its test", async () => {
   const { sim, peers } = await gather(2)
   sim.after(1, () => expect(1).toBe(2))

@@ -10,6 +10,7 @@ import type { LinkEnd } from '../sim/models/network/link.js'
 import { REDIAL_MS, type Network } from '../sim/models/network/network.js'
 import { PeerStreams } from '../sim/models/network/streams.js'
 import type { Random } from '../sim/kernel/random.js'
+import type { ModelDoor } from './door.js'
 
 /** Something that the founder revises. Real peers tell their latest on each new connection, and at each change. */
 interface Revised {
@@ -25,6 +26,7 @@ interface StackParts {
   /** Only its key and addresses count. */
   peerRecord: PeerRecord
   random: Random
+  door: ModelDoor
   /** In the same order at every peer. */
   revised: readonly Revised[]
 }
@@ -54,7 +56,7 @@ export class ModelStack implements NetworkStack, Host {
   private readonly counts = { received: 0, rejected: 0, lookUps: 0, answered: 0, registrations: 0 }
 
   constructor(
-    private readonly parts: StackParts,
+    readonly parts: StackParts,
     private readonly inputs: StackInputs
   ) {
     const { network, dht } = parts
@@ -96,6 +98,7 @@ export class ModelStack implements NetworkStack, Host {
       }
     }
     for (const revised of parts.revised) revised.onChange(() => ends.forEach(end => this.tellRevisions(end)))
+    parts.door.serve(this)
     network.directory[this.index] = this
   }
 
@@ -130,6 +133,24 @@ export class ModelStack implements NetworkStack, Host {
     this.isAlive = false
     this.streams.abandon()
     for (const end of this.ends.values()) end.abandon()
+  }
+
+  /** For an exchange beside a link: its far peer after a round trip and any partition, or undefined once the link is gone. */
+  reach(end: LinkEnd): Promise<ModelStack | undefined> {
+    const { paths, wheel, directory } = this.parts.network
+    return new Promise(resolve => {
+      const arrive = (): void => {
+        if (!end.far) resolve(undefined)
+        else if (paths.isCut(this.index, end.farIndex)) wheel.after(REDIAL_MS, arrive)
+        else resolve(directory[end.farIndex])
+      }
+      wheel.after(paths.roundTripsMs(end.latencyMs, 1), arrive)
+    })
+  }
+
+  hangUp(end: LinkEnd): void {
+    end.close()
+    this.overlay.closed(this.now, end.id)
   }
 
   // What the models call.
@@ -191,17 +212,12 @@ export class ModelStack implements NetworkStack, Host {
     this.parts.dht.connect(this)
     this.gossip.linked(end)
     this.tellRevisions(end)
+    this.parts.door.meet(end)
   }
 
-  /** It waits out a partition, as data on the link would. */
   private tellRevisions(end: LinkEnd): void {
-    const { paths, wheel, directory } = this.parts.network
     const latest = this.parts.revised.map(({ current }) => current?.bytes)
-    const arrive = (): void => {
-      if (!end.far) return
-      if (paths.isCut(this.index, end.farIndex)) return wheel.after(REDIAL_MS, arrive)
-      latest.forEach((bytes, kind) => bytes && directory[end.farIndex].parts.revised[kind].take(bytes))
-    }
-    if (end.isOpen && latest.some(Boolean)) wheel.after(paths.roundTripsMs(end.latencyMs, 1), arrive)
+    if (!latest.some(Boolean)) return
+    void this.reach(end).then(far => latest.forEach((bytes, kind) => bytes && far?.parts.revised[kind].take(bytes)))
   }
 }

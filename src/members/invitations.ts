@@ -9,8 +9,11 @@ import { isOfficial } from './revocations.js'
 import type { Roster, RosterParts } from './roster.js'
 import { MAX_CERTIFICATES, ofKind, shortIdOf, signStatement, type Revocation, type Statement } from './statements.js'
 
-export function newTicket({ person, world, now }: Omit<RosterParts, 'secret'>, lifetimeSeconds?: number): Ticket {
-  return giveTicket(person, world, randomBytes(SEED_BYTES), lifetimeSeconds && Math.ceil(now() + lifetimeSeconds))
+export function newTicket(
+  { person, world, now, draw = randomBytes }: Omit<RosterParts, 'secret'>,
+  lifetimeSeconds?: number
+): Ticket {
+  return giveTicket(person, world, draw(SEED_BYTES), lifetimeSeconds && Math.ceil(now() + lifetimeSeconds))
 }
 
 export class Invitations {

@@ -32,6 +32,8 @@ export interface RosterParts {
   person: Person
   /** Unix seconds. */
   now: () => number
+  /** For tickets. Default: the system's random bytes. */
+  draw?: (bytes: number) => Uint8Array
 }
 
 export class Roster {

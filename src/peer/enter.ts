@@ -2,14 +2,14 @@
 import { equalBytes, type Contact } from '../../overlay/index.js'
 import type { EnterOptions, Peer } from '../api/types.js'
 import { VorldError } from '../api/errors.js'
-import { isSigned, personFrom, type Person } from '../identity/keys.js'
+import { isSigned, personFrom, personOf, type Person } from '../identity/keys.js'
 import { realRuntime as runtime } from '../async/runtime.js'
 import { firstOf } from '../async/signals.js'
 import type { Driver } from './driver/driver.js'
 import { createLibp2pStack, type Libp2pStack } from './driver/libp2p-stack.js'
 import type { StackInputs } from './driver/stack.js'
 import { stopNode, type Libp2pNode } from '../net/node/node.js'
-import type { Door } from '../net/members/door.js'
+import { Door } from '../net/members/door.js'
 import { Reach } from '../net/node/reach.js'
 import { createRollCall } from '../net/entry/roll-call.js'
 import { startIntroducedNode, type Introductions } from '../net/entry/introductions.js'
@@ -89,7 +89,7 @@ export async function enterSteered(
     if (site?.network) network.latest.take(site.network)
     const [x, , z] = at ?? settings.invite?.near ?? [0, 0, 0]
     const enrolment = enrol(intent, store, person)
-    const { door } = enrolment
+    const door = new Door(personOf(person.key), enrolment.roster)
     const { definitions } = network
     if (site) definitions.adopt(site.definition)
     if (site) definitions.onChange(site.outdate)

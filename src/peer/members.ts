@@ -9,8 +9,8 @@ import { Invitations, newTicket } from '../members/invitations.js'
 import type { Roster } from '../members/roster.js'
 import { ofKind } from '../members/statements.js'
 import { MAX_INVITE_SECONDS } from '../model/limits.js'
-import type { Door } from '../net/members/door.js'
 import type { Gate } from '../net/members/gate.js'
+import type { Notices } from '../net/members/notices.js'
 import type { Store } from '../storage/store.js'
 import { isId } from '../wire/ids.js'
 import { checkPresent, type Calls } from './driver/calls.js'
@@ -20,9 +20,14 @@ import type { Events } from './events/listeners.js'
 
 const INSPECT_EVERY_MS = 1000
 
+/** What a peer needs of its door, which `vorld/testing` has a model of. */
+export interface PeerDoor {
+  notices: Pick<Notices, 'use' | 'turnedAway' | 'expelled'>
+  gate: Pick<Gate, 'roster' | 'catchUp' | 'impostors'> | undefined
+}
+
 interface Parts {
-  /** The simulator has none. */
-  door?: Door
+  door: PeerDoor
   driver: Pick<Driver, 'overlay' | 'world' | 'drive' | 'runtime'>
   calls: Calls
   events: Events
@@ -47,7 +52,7 @@ export interface Members {
 export function createMembers({ door, driver, calls, events, store, left, invite, leave }: Parts): Members {
   const { keeping } = driver.world
   const { decrees: book } = keeping
-  const gate = door?.gate
+  const { gate } = door
   const invitations = gate && new Invitations(gate.roster)
   let obeyed: unknown
   let followedUp: unknown
@@ -60,7 +65,6 @@ export function createMembers({ door, driver, calls, events, store, left, invite
 
   function privately(): { roster: Roster; invitations: Invitations } {
     checkPresent(left)
-    if (!door) throw new VorldError('forbidden', 'A simulated world has no members.')
     if (!gate || !invitations) throw new VorldError('forbidden', 'Only a private world has members and their invites.')
     obey()
     gate.roster.review()
@@ -101,7 +105,7 @@ export function createMembers({ door, driver, calls, events, store, left, invite
     for (const one of gate!.impostors(linked)) driver.drive((overlay, now) => overlay.quarantine(now, one, 'forgery'))
   }
 
-  function followUp({ roster }: Gate): void {
+  function followUp({ roster }: Pick<Gate, 'roster'>): void {
     if (followedUp === roster.membership) return
     followedUp = roster.membership
     const own = book.inForce.list.flatMap(one => ('ban' in one && one.by === roster.self ? one.ban : []))
@@ -156,7 +160,7 @@ export function createMembers({ door, driver, calls, events, store, left, invite
   }
 
   obey()
-  door?.notices.use(book)
+  door.notices.use(book)
 
   return {
     methods,
@@ -175,8 +179,8 @@ export function createMembers({ door, driver, calls, events, store, left, invite
 
     watch(isOpen) {
       obey()
-      const { expelled } = door?.notices ?? {}
-      if (expelled?.aborted && isOpen) {
+      const { expelled } = door.notices
+      if (expelled.aborted && isOpen) {
         const { code, message } = expelled.reason as VorldError
         if (!events.isHeard('expelled')) console.error(message)
         events.emit('expelled', { reason: code === 'banned' ? 'banned' : 'invite', message })

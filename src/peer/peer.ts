@@ -10,7 +10,6 @@ import { personOf } from '../identity/keys.js'
 import { createDriver, PULSE_MS, type Arrival, type Driver, type DriverOptions, type News } from './driver/driver.js'
 import type { NetworkStack } from './driver/stack.js'
 import { RUNTIME } from '../async/runtime.js'
-import type { Door } from '../net/members/door.js'
 import type { Reach } from '../net/node/reach.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
 import type { Store } from '../storage/store.js'
@@ -27,7 +26,7 @@ import { createExplain } from './explain/explain.js'
 import { holdBack } from '../async/hold-back.js'
 import { createKeeping } from './keeping.js'
 import { cellMap } from './map.js'
-import { createMembers } from './members.js'
+import { createMembers, type PeerDoor } from './members.js'
 import { createMessages, limiter } from './messages/messages.js'
 import { createObjects } from './objects/objects.js'
 import { watchLedger } from './events/ledger.js'
@@ -57,7 +56,7 @@ interface PeerParts<Stack extends NetworkStack>
   store: Store
   reach: Pick<Reach, 'within' | 'takeRelays' | 'onExposed' | 'isExposed'>
   openSite?: OpenSite
-  door?: Door
+  door: PeerDoor
   /** Peers of this world to try. */
   contacts: readonly Contact[]
 }
@@ -105,7 +104,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     placed: () => placement.check(),
     deliver: arrivals.take,
     offended(offence, peerRecord) {
-      if (offence === 'banned' && peerRecord) parts.door?.notices.turnedAway(peerRecord)
+      if (offence === 'banned' && peerRecord) parts.door.notices.turnedAway(peerRecord)
       cheats.take({ id: peerRecord?.id ?? null, offence })
     },
     news: news.take,

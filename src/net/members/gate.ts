@@ -3,8 +3,8 @@ import type { Connection, Libp2p } from '@libp2p/interface'
 import { Malformed, type PeerRecord } from '../../../overlay/index.js'
 import { ignore, within } from '../../async/signals.js'
 import { isSigned, SIGNATURE_BYTES } from '../../identity/keys.js'
+import { CATCH_UP_MS, judge } from '../../members/exclusion.js'
 import { personKey } from '../../members/grant.js'
-import type { Exclusion } from '../../members/membership.js'
 import { MAX_OWN, type Roster } from '../../members/roster.js'
 import { MAX_CHAIN, type Statement } from '../../members/statements.js'
 import { keyOfPerson, personOf } from '../../wire/ids.js'
@@ -17,8 +17,6 @@ import type { Notices } from './notices.js'
 import { RosterSync } from './roster-sync.js'
 
 const MAX_CERTIFICATE_BYTES = 256
-/** So that a frozen neighbour does not hold up a ban. */
-const CATCH_UP_MS = 5000
 
 const layout = s.struct({
   person: personKey,
@@ -70,7 +68,7 @@ export class Gate implements Doorkeeper {
     const { person, signature, shown } = s.decode(layout, credentials)
     if (!isSigned(keyOfPerson(person), signature, 'admission', challenge)) throw new Malformed('a wrong signature')
     const guest = { key: String(keyOf(connection.remotePeer)), person, shown: this.roster.verify(shown) }
-    const exclusion = this.judge(guest)
+    const exclusion = judge(this.roster, guest.person, guest.shown)
     if (exclusion) return this.notices.encode(person, exclusion)
     if (connection.status === 'open') this.guests.set(connection, guest)
     return undefined
@@ -92,19 +90,10 @@ export class Gate implements Doorkeeper {
     return within(CATCH_UP_MS, undefined, () => Promise.all(exchanges)).catch(ignore)
   }
 
-  /** A newcomer cannot judge anyone until it has the definition. */
-  private judge({ person, shown }: Guest): Exclusion | undefined {
-    const { roster } = this
-    const exclusion = (): Exclusion | undefined => roster.membership?.exclusionOf(person, shown)
-    roster.review()
-    if (exclusion()?.reason !== 'banned') roster.take(shown)
-    return exclusion()
-  }
-
   private review(): void {
     for (const [connection, guest] of this.guests) {
       const isIn = !this.roster.membership?.exclusionOf(guest.person, guest.shown)
-      const exclusion = isIn ? undefined : this.judge(guest)
+      const exclusion = isIn ? undefined : judge(this.roster, guest.person, guest.shown)
       if (!exclusion) void this.exchange(connection)
       else {
         this.guests.delete(connection)

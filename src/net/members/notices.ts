@@ -1,8 +1,9 @@
 // Tells a peer why it is kept out, in any world. A notice carries the signed proof, so nobody can bluff a peer into leaving.
 import type { Connection, Libp2p } from '@libp2p/interface'
 import { Bucket, type PeerRecord } from '../../../overlay/index.js'
-import { VorldError } from '../../api/errors.js'
+import type { VorldError } from '../../api/errors.js'
 import { ignore, sharedController, within } from '../../async/signals.js'
+import { errorFor, MAX_PROOFS, noticeFor, provenBy, type Notice } from '../../members/exclusion.js'
 import { REASONS, type Exclusion } from '../../members/membership.js'
 import type { Roster } from '../../members/roster.js'
 import { MAX_STATEMENT_BYTES } from '../../members/statements.js'
@@ -15,7 +16,6 @@ import { holdOpen } from '../node/connections.js'
 import { readUpTo } from '../node/io.js'
 import { NOTICE_PROTOCOL } from '../node/protocols.js'
 
-const MAX_PROOFS = 32
 const MAX_DECREE_BYTES = 512
 const MAX_NOTICE_BYTES = MAX_STATEMENT_BYTES + MAX_PROOFS * (MAX_DECREE_BYTES + 2) + 16
 const NOTICE_MS = 3000
@@ -27,19 +27,6 @@ const layout = s.struct({
   decrees: s.list(s.bytes(MAX_DECREE_BYTES), MAX_PROOFS),
   statements: s.list(s.bytes(MAX_STATEMENT_BYTES), 1)
 })
-type Notice = s.Of<typeof layout>
-
-const MESSAGES: Record<Exclusion['reason'], string> = {
-  banned: 'You are banned from this world.',
-  revoked: 'Your invite to this world has been revoked; ask a member for a new one.',
-  expired: 'Your invite to this world has expired; ask a member for a new one.',
-  unknown: 'Nobody here knows the giver of your invite as a member; try when they are in the world, or ask another.',
-  'too-deep': 'Your invite has passed through too many hands; ask the founder, or someone whom they invited.',
-  full: 'This private world has as many members as it can hold.'
-}
-
-export const errorFor = ({ reason }: Exclusion): VorldError =>
-  new VorldError(reason === 'banned' ? 'banned' : 'bad-invite', MESSAGES[reason])
 
 const byNode = new WeakMap<Libp2p, Notices>()
 
@@ -109,10 +96,8 @@ export class Notices {
     return telling
   }
 
-  encode(person: string, { reason, revocation }: Exclusion): Uint8Array {
-    const concerned = [person, revocation?.by, revocation?.ban?.person].filter(one => one !== undefined)
-    const decrees = this.book?.concerning(concerned).slice(-MAX_PROOFS) ?? []
-    return s.encode(layout, { reason, decrees, statements: revocation ? [revocation.bytes] : [] })
+  encode(person: string, exclusion: Exclusion): Uint8Array {
+    return s.encode(layout, noticeFor(person, exclusion, this.book))
   }
 
   /** Returns what the notice claims. Throws `Malformed`. */
@@ -123,12 +108,9 @@ export class Notices {
     return errorFor({ reason: notice.reason })
   }
 
-  private check({ decrees, statements }: Notice, book: DecreeBook): void {
+  private check(notice: Notice, book: DecreeBook): void {
     if (this.expelled.aborted || !this.hearing.take(performance.now())) return
-    const { banned, moderators } = book.inForceWith(decrees)
-    const reason = banned.has(this.self)
-      ? 'banned'
-      : this.roster?.ownExclusion({ banned, moderators }, this.roster.verify(statements))?.reason
-    if (reason && reason !== 'unknown') this.shutOut.abort(errorFor({ reason }))
+    const error = provenBy(notice, this.self, book, this.roster)
+    if (error) this.shutOut.abort(error)
   }
 }

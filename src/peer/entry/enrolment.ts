@@ -1,30 +1,36 @@
 // What a peer shows at the door of a private world: the certificates that it has stored, and one for its invite.
 import type { Definition } from '../../identity/definition.js'
 import { personOf, type Person } from '../../identity/keys.js'
+import { errorFor } from '../../members/exclusion.js'
 import { bareTicket, hasExpired } from '../../members/grant.js'
 import { Invitations } from '../../members/invitations.js'
-import { Roster } from '../../members/roster.js'
+import { Roster, type RosterParts } from '../../members/roster.js'
 import type { DecreesInForce } from '../../model/keeping.js'
-import { Door } from '../../net/members/door.js'
-import { errorFor } from '../../net/members/notices.js'
+import type { Door } from '../../net/members/door.js'
 import type { Store } from '../../storage/store.js'
 import type { Intent } from './intent.js'
 
 interface Enrolment {
-  door: Door
+  /** A private world's. */
+  roster?: Roster
   /** Throws if this peer would begin alone by an invite that has expired. */
   confirm(definition: Definition, isAlone: boolean): void
 }
 
-const now = (): number => Date.now() / 1000
+const REAL = { now: (): number => Date.now() / 1000 }
 
-export function enrol(intent: Intent, store: Pick<Store, 'keptOf' | 'isLasting'>, person: Person): Enrolment {
+export function enrol(
+  intent: Intent,
+  store: Pick<Store, 'keptOf' | 'isLasting'>,
+  person: Person,
+  { now, draw }: Pick<RosterParts, 'now' | 'draw'> = REAL
+): Enrolment {
   const { secret } = intent
   const self = personOf(person.key)
-  if (!secret) return { door: new Door(self), confirm() {} }
+  if (!secret) return { confirm() {} }
   const known = intent.kind === 'join' ? intent.fallback : intent.definition
   const world = intent.kind === 'join' ? intent.invite.world : intent.definition.hash
-  const roster = new Roster({ world, secret, person, now }, store.keptOf(intent.worldId).roster)
+  const roster = new Roster({ world, secret, person, now, draw }, store.keptOf(intent.worldId).roster)
   if (known) roster.open(known)
   if (intent.kind === 'open') roster.take(roster.verify(intent.statements ?? []))
   const given = intent.kind === 'join' ? intent.invite.ticket : intent.ticket
@@ -37,7 +43,7 @@ export function enrol(intent: Intent, store: Pick<Store, 'keptOf' | 'isLasting'>
   // A reset keeps the format of 0.1, but no invite of 0.1 has its secret.
   if (intent.kind === 'found' && known?.format === 1) new Invitations(roster).revoke(bareTicket(secret).grant)
   return {
-    door: new Door(self, roster),
+    roster,
     confirm(definition, isAlone) {
       roster.open(definition)
       if (isAlone && isNew && hasExpired(ticket.grant, now()) && roster.ownExclusion())
