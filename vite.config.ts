@@ -1,4 +1,6 @@
 import { defineConfig } from 'vite'
+import { licences } from './scripts/bundle/licences.js'
+import { trimForBrowsers } from './scripts/bundle/trim.js'
 import { offlinePage } from './scripts/offline-page.js'
 import { precompress } from './scripts/precompress.js'
 import { worldsModule } from './scripts/worlds-module.js'
@@ -8,10 +10,8 @@ export default defineConfig({
   // Relative, so that the files work from any folder of any static host.
   base: './',
   logLevel: 'warn',
-  plugins: [worldsModule(), offlinePage(), precompress()],
-  // The importer's libraries name these for their use in Node, and never load them in a browser.
-  resolve: { alias: [{ find: /^node:(fs|path)$/, replacement: '/no-module.ts' }] },
-  worker: { format: 'es' },
+  plugins: [trimForBrowsers(), worldsModule(), offlinePage(), licences(), precompress()],
+  worker: { format: 'es', plugins: () => [trimForBrowsers()] },
   // The largest chunk is Rapier with its WebAssembly, which loads only when a dynamic body is near.
   build: { outDir: '../dist/client', emptyOutDir: true, chunkSizeWarningLimit: 5000 }
 })

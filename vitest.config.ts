@@ -2,7 +2,7 @@ import { dirname, join, relative, resolve } from 'node:path'
 import { defineConfig, type Plugin } from 'vitest/config'
 
 /** Needs the package installed in fresh folders first, so only `npm run test:package` runs it. */
-const PACKAGE_TEST = 'test/package.test.ts'
+const PACKAGE_TEST = 'test/shipped/package.test.ts'
 /** These hold no socket or timer. */
 const PURE_TESTS = [
   '{overlay,sim,testing,experiments,kit,client,src/{model,wire,crdt,messaging,sync,rendezvous,keepers,world},src/formats/scene,test/protocol,test/objects,test/keepers,test/dis,test/x3d,src/gateways}/**/*.test.ts',

@@ -1,4 +1,5 @@
 // Installs Vorld as users do, from a tarball and from a git URL, and tests both. The git URL gives the last commit.
+// Arguments go to vitest.
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -9,16 +10,29 @@ const scratch = mkdtempSync(join(tmpdir(), 'vorld-package-'))
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 
 // As an earlier build might have left it; the package must not hold it.
-writeFileSync(join(ROOT, 'dist/stale.test.js'), '')
+writeFileSync(join(ROOT, 'dist/node/stale.test.js'), '')
 if (!npm(['pack', '--silent', '--pack-destination', scratch])) fail('npm pack failed')
-const sources = { tarball: join(scratch, readdirSync(scratch)[0]), git: `git+${pathToFileURL(ROOT).href}` }
+const tarball = join(scratch, readdirSync(scratch)[0])
+const projects = {
+  tarball: [tarball],
+  git: [`git+${pathToFileURL(ROOT).href}`],
+  game: [tarball, 'vite', 'esbuild', 'webpack', 'webpack-cli', 'three', '@types/three', 'react', '@types/react']
+}
 
-for (const [name, source] of Object.entries(sources)) {
-  console.log(`Installing from ${source}`)
+for (const [name, packages] of Object.entries(projects)) {
+  console.log(`Installing ${packages.join(', ')}`)
   const folder = join(scratch, name)
   mkdirSync(folder)
   writeFileSync(join(folder, 'package.json'), '{}')
-  const flags = ['--prefix', folder, '--no-audit', '--no-fund', '--loglevel=error']
-  if (!npm(['install', ...flags, source])) fail(`installing from ${source} failed`)
+  const flags = [
+    '--prefix',
+    folder,
+    '--no-audit',
+    '--no-fund',
+    '--loglevel=error',
+    `--logs-dir=${join(folder, 'logs')}`
+  ]
+  if (!npm(['install', ...flags, ...packages])) fail(`installing ${packages.join(', ')} failed`)
 }
-process.exitCode = run(process.execPath, ['scripts/test.js', '--mode', 'package'], { VORLD_INSTALLED: scratch }) ? 0 : 1
+const tests = ['scripts/test.js', '--mode', 'package', ...process.argv.slice(2)]
+process.exitCode = run(process.execPath, tests, { VORLD_INSTALLED: scratch }) ? 0 : 1

@@ -16,7 +16,6 @@ export { MOVEMENT_MODELS, sizeFor, wander, type WanderOptions } from './workload
 export { STEP_MS } from './workloads/movement/walkers.js'
 export { headersFor } from './models/network/headers.js'
 export { loadPhysics } from './engine/physics.js'
-export { ProgressBar } from './progress.js'
 export type { Frame } from './replay/frame.js'
 export { checkReplay, replayPage } from './replay/page.js'
 export { formatSummary } from './report.js'
@@ -26,5 +25,4 @@ export { METRES_IN, SECONDS_IN, TRACE_FORMATS, type TraceOptions } from './workl
 export { readTrace } from './workloads/traces/trace.js'
 export type { Entrance, Peer as SimulatedPeer } from './engine/peer.js'
 export { ViewFile } from './views.js'
-export { runStorms } from './storm/series.js'
 export { checkSettled, runStorm, type StormResult } from './storm/storm.js'

@@ -186,5 +186,13 @@ test('nothing of the user is overwritten or published', async () => {
   await mkdir(other)
   await writeFile(join(other, 'CNAME'), 'example.org')
   for (let run = 0; run < 2; run++) await writeSite(other, { data, page: true })
-  expect((await readdir(other)).sort()).toEqual(['CNAME', 'assets', 'index.html', 'models', 'sw.js', 'world.json'])
+  expect((await readdir(other)).sort()).toEqual([
+    'CNAME',
+    'THIRD-PARTY-LICENSES.txt',
+    'assets',
+    'index.html',
+    'models',
+    'sw.js',
+    'world.json'
+  ])
 })

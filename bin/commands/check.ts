@@ -67,7 +67,8 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
 }
 
 async function play(scene: Scene, behaviours: Behaviours, seconds: number): Promise<Outcome> {
-  const { createSimulation, loadPhysics } = await import('../../sim/index.js')
+  const { createSimulation } = await import('../../sim/engine/simulation.js')
+  const { loadPhysics } = await import('../../sim/engine/physics.js')
   // Containers are opened, since a peer runs only the objects on its own side of one.
   const open = { ...scene, objects: scene.objects.map(object => ({ ...object, container: false })) }
   const physics = seconds > 0 ? await loadPhysics() : undefined

@@ -43,6 +43,14 @@ export function addExperimentCommands(program: Command): void {
     .action(work)
 }
 
+/** Its packages are optional peer dependencies. */
+function loadQueue(): Promise<typeof import('../../experiments/jobs/queue.js')> {
+  return import('../../experiments/jobs/queue.js').catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error
+    throw new Error('--queue needs two more packages; run "npm install bullmq ioredis" where Vorld is installed')
+  })
+}
+
 async function experiment(name: string, flags: ExperimentFlags): Promise<void> {
   const { out, quick = false, seeds, jobs, queue, json } = flags
   const { codeHash, localExecutor, planSweep, readScenario, writeReport } = await import('../../experiments/index.js')
@@ -55,10 +63,7 @@ async function experiment(name: string, flags: ExperimentFlags): Promise<void> {
   const advance = ({ id }: { id: string }, share = 1): void =>
     bar.update([...shares.set(id, share).values()].reduce((a, b) => a + b, reused) / runs)
   const onIdle = (wanted: string): void => warn(`waiting for a "vorld worker" that has the code ${wanted}`)
-  const executor =
-    queue === undefined
-      ? localExecutor(jobs, advance)
-      : (await import('../../experiments/jobs/queue.js')).queueExecutor(queue, onIdle)
+  const executor = queue === undefined ? localExecutor(jobs, advance) : (await loadQueue()).queueExecutor(queue, onIdle)
   process.once('SIGINT', () => {
     bar.clear()
     warn('stopped; the same command goes on from the runs that have finished')
@@ -72,7 +77,7 @@ async function experiment(name: string, flags: ExperimentFlags): Promise<void> {
 
 async function work(flags: { queue: string; jobs: number; modules?: boolean }): Promise<void> {
   const { queue, jobs, modules = false } = flags
-  const { startWorker } = await import('../../experiments/jobs/queue.js')
+  const { startWorker } = await loadQueue()
   const stop = await startWorker(queue, { processes: jobs, runsModules: modules, log: warn })
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
   stop()

@@ -53,7 +53,8 @@ export function addStormCommand(program: Command): void {
 }
 
 async function storm({ runs, peers, objects, ledger, duration, settle, seed, json }: StormFlags): Promise<void> {
-  const { ProgressBar, runStorms } = await import('../../sim/index.js')
+  const { ProgressBar } = await import('../../sim/progress.js')
+  const { runStorms } = await import('../../sim/storm/series.js')
   const bar = new ProgressBar(process.stderr, 'storms')
   const print = console.log
   const failures: StormResult[] = []

@@ -3,7 +3,7 @@ import { createRequire, register } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { report } from './hook.js'
 
-register('./hook.js', import.meta.url)
+register(new URL('./hook.js', import.meta.url))
 await import(pathToFileURL(process.argv[2]).href)
 // `require` passes the hook by.
 for (const file of Object.keys(createRequire(import.meta.url).cache)) report(file)

@@ -2,7 +2,8 @@
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import { dirname, join, relative } from 'node:path'
+import { dirname, relative } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { InputError, withFile } from '../../sim/index.js'
 
 /** The same wherever the files and their packages are installed. */
@@ -18,7 +19,8 @@ export function moduleHash(path: string): string {
 }
 
 function filesLoadedBy(path: string): string[] {
-  const { status, output } = spawnSync(process.execPath, [join(import.meta.dirname, 'child.js'), path], {
+  const child = fileURLToPath(new URL('./child.js', import.meta.url))
+  const { status, output } = spawnSync(process.execPath, [child, path], {
     stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
     encoding: 'utf8',
     maxBuffer: Infinity

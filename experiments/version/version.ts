@@ -1,25 +1,21 @@
 // Which code made a result.
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { moduleHash } from './hash.js'
+import { lazyFiles } from './lazy-files.js'
 
 /** Above `dist`, or above this source. */
 export const PACKAGE_ROOT = [2, 3]
   .map(levels => join(import.meta.dirname, '../'.repeat(levels)))
   .find(folder => existsSync(join(folder, 'package.json')))!
-/** Hashed whole, since a run may import some of their files only when it needs them. */
-const SIMULATING_FOLDERS = ['overlay', 'src', 'sim', 'experiments/jobs']
 
 /** A hash of the code that a run goes through, libraries included. Results and workers of other code are not used. */
 export function codeHash(): string {
-  const hash = createHash('sha256').update(moduleHash(join(import.meta.dirname, '../jobs/run.js')))
-  for (const folder of SIMULATING_FOLDERS.map(name => join(import.meta.dirname, '../..', name))) {
-    const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(file => file.endsWith('.js'))
-    for (const file of files.map(name => name.replaceAll('\\', '/')).sort())
-      hash.update(readFileSync(join(folder, file)))
-  }
+  const hash = createHash('sha256').update(moduleHash(fileURLToPath(new URL('../jobs/run.js', import.meta.url))))
+  for (const file of lazyFiles()) hash.update(readFileSync(file))
   return hash.digest('hex').slice(0, 12)
 }
 

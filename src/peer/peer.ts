@@ -357,6 +357,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     await loaded(signal)
     checkPresent(left.signal)
     if (keep) void readInTurn(peer, Object.keys(parts.openSite?.models ?? {}))
+    runtime.after(0, driver.markEntered)
     // The caller gets a moment to add its listeners.
     opening = runtime.after(PULSE_MS, () => {
       isOpen = true

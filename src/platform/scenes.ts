@@ -1,7 +1,6 @@
 // What the option `world.scene` stands for, by one rule in Node and in browsers.
 import { VorldError } from '../api/errors.js'
 import type { SceneSource } from '../api/options.js'
-import { compileGiven } from '../formats/given.js'
 import type { LoadTools } from '../formats/models/import.js'
 import { baseName } from '../formats/models/sources.js'
 import type { Compiled } from '../formats/scene/compiled.js'
@@ -26,7 +25,7 @@ export async function loadSceneWith(
   const { file, ...compiled } =
     typeof source === 'string' && !isText(source)
       ? { file: source, ...(await compileNamed(source)) }
-      : await compileGiven(source, behaviours, loadTools)
+      : await (await import('../formats/given.js')).compileGiven(source, behaviours, loadTools)
   const name = baseName(file).replace(/(?<=.)\.[^.]*$/, '')
   const { read } = new TextEncoder().encodeInto(name, new Uint8Array(MAX_SCENE_NAME_BYTES))
   return { name: name.slice(0, read), ...compiled }

@@ -4,7 +4,6 @@ import { personFrom, personOf } from '../identity/keys.js'
 import { BrowserWorlds } from './browser-worlds.js'
 import { decodeSecrets, encodeSecrets } from './format.js'
 import type { Replacement } from './identity.js'
-import { noteTemporaryDatabase, openIndexedDisk } from './indexeddb.js'
 import { MAX_SLOTS, takeSlot } from './slots.js'
 import { diskName, newSecrets, NOTHING_KEPT, withChanges, type Kept, type Store } from './store.js'
 
@@ -93,6 +92,7 @@ export function openLocalStore(name: string): Promise<Store> {
       },
       wasExposed: worldId => localStorage.getItem(exposedItem(worldId)) !== null,
       async openDisk(worldId) {
+        const { noteTemporaryDatabase, openIndexedDisk } = await import('./indexeddb.js')
         const database = `${prefix}:${slot.number}:${diskName(worldId, person)}`
         const isHome = slot.number === 0 && isMadeHere() && !worlds.hadHome(worldId)
         if (isLasting) return { ...(await openIndexedDisk(database)), isHome }

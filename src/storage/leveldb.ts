@@ -21,7 +21,9 @@ function hasLostLog(files: string[]): boolean {
 function loadLevel(): Promise<typeof import('level')> {
   return import('level').catch((cause: unknown) => {
     const lack = `A data folder needs LevelDB, which does not load on ${process.platform} ${process.arch}`
-    const remedy = 'use Node for x64, or build it with "npm rebuild classic-level", or run without a data folder'
+    const building =
+      'build it with "npm install classic-level" and set CLASSIC_LEVEL_PREBUILD to that package\'s folder'
+    const remedy = `use Node for x64, or ${building}, or run without a data folder`
     throw new VorldError('data-unusable', `${lack}; ${remedy}.`, { cause })
   })
 }

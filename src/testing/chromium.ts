@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url'
 import type { Page } from 'playwright-core'
 import { build, type Rolldown } from 'vite'
 import { onTestFinished } from 'vitest'
+import { trimForBrowsers } from '../../scripts/bundle/trim.js'
 import type * as Library from '../browser.js'
 import { newProfile } from './browser.js'
 import { trustedCertificate } from '../../experiments/bench/harness/certificates.js'
@@ -33,6 +34,7 @@ async function bundle(entry: URL): Promise<string> {
     configFile: false,
     logLevel: 'error',
     define,
+    plugins: [trimForBrowsers()],
     build: { lib, write: false, minify: false }
   })
   return (built as Rolldown.RolldownOutput[])[0].output[0].code

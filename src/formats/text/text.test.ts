@@ -33,3 +33,10 @@ test('a file has one encoding, even if its start would pass for another', () => 
   const lines = [...decodeLines(SAVED['code page 1252'](`Ã©\n${'-\n'.repeat(200_000)}Ã©\né and more`), 100)]
   expect([lines[0], ...lines.slice(-2)]).toEqual(['Ã©', 'Ã©', 'é and more'])
 })
+
+test('a stray zero does not make a text UTF-16, nor does a script with few zeros hide it', () => {
+  for (const text of ['v 1 2 3\nf 1 2 3\n\0', `Würfel, Würfel${'\0'.repeat(501)}`])
+    expect(decodeText(Buffer.from(text))).toBe(text)
+  const text = 't,id\n0,東京都千代田区丸の内一丁目\n'
+  expect([utf16(text), utf16(text).swap16()].map(decodeText)).toEqual([text, text])
+})

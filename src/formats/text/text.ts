@@ -1,22 +1,16 @@
 // Text as other programs write it: UTF-8, UTF-16, or Windows' Western code page.
-import { getBOMEncoding, legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js'
-import { chardet } from 'jschardet'
+import { legacyHookDecode, TextDecoder } from '@exodus/bytes/encoding-lite.js'
+import { encodingOf } from './encoding.js'
 
-/** All of the bytes count, since the first letter outside ASCII may come late. */
-const DETECTION = { includeEncodings: ['utf-8', 'utf-16-le', 'utf-16-be', 'cp1252'], maxBytes: Number.MAX_SAFE_INTEGER }
 const CHUNK_BYTES = 1 << 16
 
-/** As the Encoding Standard spells it. */
-const detected = (bytes: Uint8Array): string | undefined =>
-  chardet.detect(bytes, DETECTION).encoding?.replace('16-', '16')
-
 export function decodeText(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes, detected(bytes))
+  return legacyHookDecode(bytes, encodingOf(bytes))
 }
 
 /** The same line by line, for more than a string can hold. A line of over `maxLength` may come in parts, the first of them too long. */
 export function* decodeLines(bytes: Uint8Array, maxLength: number): Generator<string> {
-  const decoder = new TextDecoder(getBOMEncoding(bytes) ?? detected(bytes))
+  const decoder = new TextDecoder(encodingOf(bytes))
   let rest = ''
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
     const isLast = at + CHUNK_BYTES >= bytes.length

@@ -3,7 +3,7 @@ import type { Connection, Libp2p, Stream } from '@libp2p/interface'
 import { ignore, within } from '../../async/signals.js'
 import { backOffMs } from '../../model/back-off.js'
 import type { Channel } from '../patches/gossipsub.js'
-import { MAX_BUFFERED_BYTES } from './router.js'
+import { MAX_BUFFERED_BYTES } from './limits.js'
 
 const OPEN_MS = 5000
 /** A stream may overtake the link that it belongs to, or lose its connection when a duplicate link closes. */

@@ -1,5 +1,6 @@
-// The shared world's `Gossip`, on gossipsub between linked peers. Nothing runs until this peer or a link has a topic.
-import { TopicValidatorResult, type SubscriptionChangeData } from '@libp2p/gossipsub'
+// The shared world's `Gossip`, on gossipsub between linked peers. None of that is loaded until this peer or a link has
+// a topic. Until then neighbours push to each other, as they do to any peer that has not subscribed.
+import type { SubscriptionChangeData, TopicValidatorResult } from '@libp2p/gossipsub'
 import type { Libp2p, PeerId } from '@libp2p/interface'
 import { Bucket, MAX_PAYLOAD_BYTES, type Offence, type Rate } from '../../../overlay/index.js'
 import type { Stats } from '../../api/types.js'
@@ -8,17 +9,11 @@ import type { Gossip, Verdict } from '../../model/world.js'
 import { peerIdOf } from '../node/addresses.js'
 import type { Channel, GossipTraffic, Router } from '../patches/gossipsub.js'
 import { createChannels, type Channels } from './channels.js'
-import { startRouter } from './router.js'
 
 /** What a peer publishes as it leaves is written just after its goodbye. */
 const LINGER_MS = 250
 /** Changes of topic. An avatar that flies through a crowd makes a few dozen a second. */
 export const SUBSCRIPTION_RATE: Rate = { burst: 1000, perSecond: 200 }
-const RESULTS = {
-  accept: TopicValidatorResult.Accept,
-  ignore: TopicValidatorResult.Ignore,
-  reject: TopicValidatorResult.Reject
-}
 
 export interface LinkGossip extends Gossip, Pick<Channels, 'linked' | 'unlinked' | 'accept'> {
   readonly traffic: Readonly<GossipTraffic>
@@ -28,19 +23,21 @@ export interface LinkGossip extends Gossip, Pick<Channels, 'linked' | 'unlinked'
 
 /**
  * `validate` sees each new message of a subscribed topic, which is forwarded only if it accepts. So whoever
- * passes on what it rejects has not checked it, and is `caught`.
+ * passes on what it rejects has not checked it, and is `caught`. Gossipsub starts no sooner than `ready`.
  */
 export function createGossip(
   node: Libp2p,
   protocol: string,
   validate: (topic: string, data: Uint8Array) => Verdict,
-  caught: (peer: PeerId, offence: Offence) => void
+  caught: (peer: PeerId, offence: Offence) => void,
+  ready?: Promise<void>
 ): LinkGossip {
   const topics = new Set<string>()
   const members = new Map<string, { channel: Channel; topics: Set<string>; changes: Bucket }>()
   const idsByKey = new WeakMap<Uint8Array, string>()
   const counts = { published: 0, received: 0, rejected: 0 }
   const traffic = { bytesSent: 0, bytesReceived: 0, writes: 0, reads: 0 }
+  let loading: Promise<void> | undefined
   let starting: Promise<void> | undefined
   let router: Router | undefined
   let isStopped = false
@@ -63,8 +60,16 @@ export function createGossip(
   })
 
   function start(): void {
+    loading ??= load().catch((error: unknown) =>
+      console.warn('Vorld could not load gossipsub, and does without:', error)
+    )
+  }
+
+  async function load(): Promise<void> {
+    await ready
+    const { startRouter } = await import('./router.js')
     if (isStopped) return
-    starting ??= startRouter(node, admits, traffic).then(started => {
+    starting = startRouter(node, admits, traffic).then(started => {
       router = started
       router.pubsub.addEventListener('subscription-change', ({ detail }) => noteTopics(detail))
       topics.forEach(join)
@@ -83,7 +88,7 @@ export function createGossip(
     const verdict = topics.has(topic) && !isStopped ? validate(topic, new Uint8Array(data)) : 'ignore'
     counts[verdict === 'reject' ? 'rejected' : 'received']++
     if (verdict === 'reject') queueMicrotask(() => caught(from, 'forgery'))
-    return RESULTS[verdict]
+    return verdict as TopicValidatorResult
   }
 
   function join(topic: string): void {

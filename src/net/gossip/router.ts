@@ -5,13 +5,10 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { MAX_TOPICS } from '../../model/limits.js'
 import { MESH } from '../../world/replication/mesh.js'
 import { startGossipsub, type GossipTraffic, type Router } from '../patches/gossipsub.js'
+import { MAX_RPC_BYTES } from './limits.js'
 
 /** Gossipsub charges each topic 1,024 bytes beside its name. A peer may join new ones before it leaves the old. */
 const MAX_TOPIC_BYTES = 2 * MAX_TOPICS * (1024 + 64)
-/** The answer to one IWANT holds every message asked for. */
-const MAX_RPC_BYTES = 1 << 20
-/** Past this a channel is reset, and anti-entropy makes up for what was lost. */
-export const MAX_BUFFERED_BYTES = 2 * MAX_RPC_BYTES
 
 /** Entries in one RPC. A peer has a few dozen topics, where gossipsub's defaults allow for 5,000. */
 const RPC_LIMITS = {

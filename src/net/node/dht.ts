@@ -1,6 +1,6 @@
 // The world's own Kademlia DHT, as a map from a tile to the peers near it.
 import type { Libp2p, PeerId } from '@libp2p/interface'
-import { kadDHT, passthroughMapper, type KadDHT, type QueryEvent } from '@libp2p/kad-dht'
+import type { KadDHT, QueryEvent } from '@libp2p/kad-dht'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { utf8ToBytes } from '@noble/hashes/utils.js'
@@ -11,12 +11,11 @@ import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, type Contact } from '../.
 import type { Stats } from '../../api/types.js'
 import { ignore, within } from '../../async/signals.js'
 import { BoundedMap } from '../../model/bounded-map.js'
-import { insidesOf, withoutRedials } from '../patches/kad-dht.js'
+import { insidesOf } from '../patches/kad-dht.js'
 import { contactOf } from './addresses.js'
-import { dhtProtocol } from './protocols.js'
+import type { LateDht } from './late-dht.js'
 
-const PARALLEL_REQUESTS = 3
-const REQUEST_MS = 3000
+export const REQUEST_MS = 3000
 const LOOK_UP_MS = 4000
 const REGISTER_MS = 15_000
 const MAX_LOOK_UPS = 4
@@ -25,20 +24,10 @@ const MAX_LOST = 32
 const LOST_TRIES = 20
 const SHA_256 = 0x12
 
-export function dhtService(worldId: string, isServer: boolean): ReturnType<typeof kadDHT> {
-  const create = kadDHT({
-    protocol: dhtProtocol(worldId),
-    clientMode: !isServer,
-    peerInfoMapper: passthroughMapper,
-    kBucketSize: DHT_REPLICAS,
-    alpha: PARALLEL_REQUESTS,
-    disjointPaths: 1,
-    initialQuerySelfInterval: 0,
-    networkDialTimeout: { minTimeout: REQUEST_MS, maxTimeout: 2 * REQUEST_MS },
-    reprovide: { validity: DHT_RECORD_MS, interval: DHT_RECORD_MS / 6, threshold: 0 }
-  })
-  return components => withoutRedials(create(components))
-}
+/** A server's DHT is a service of its node. */
+export type DhtNode = Libp2p<{ dht: KadDHT | LateDht }>
+
+export const dhtOf = async ({ services: { dht } }: DhtNode): Promise<KadDHT> => ('open' in dht ? dht.open() : dht)
 
 export function tileKey(worldId: string, tile: string): CID {
   return CID.createV1(RAW, multihash(SHA_256, sha256(utf8ToBytes(`${worldId}/${tile}`))))
@@ -59,9 +48,7 @@ export interface TileIndex {
   lookUp(tile: string, onRequest?: () => void): Promise<{ contacts: Contact[]; servers: Contact[] }>
 }
 
-export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, stopped: AbortSignal): TileIndex {
-  const { dht } = node.services
-  const { providers, routingTable } = insidesOf(dht)
+export function createTileIndex(node: DhtNode, worldId: string, stopped: AbortSignal): TileIndex {
   const stats = { lookUps: 0, answered: 0, registrations: 0 }
   const cidOf = (tile: string): CID => tileKey(worldId, tile)
   const expiries = new Map<string, ReturnType<typeof setTimeout>>()
@@ -71,27 +58,29 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
   stopped.addEventListener('abort', () => expiries.forEach(clearTimeout))
 
   /** kad-dht keeps a dead server until its bucket overflows, and in a small world the dead soon outnumber the rest. */
-  function learnFrom(event: QueryEvent): void {
+  function learnFrom(dht: KadDHT, event: QueryEvent): void {
     if (event.name === 'PEER_RESPONSE') lost.delete(event.from.toString())
     if (event.name !== 'QUERY_ERROR' || event.from.equals(node.peerId)) return
-    routingTable.remove(event.from).catch(ignore)
+    insidesOf(dht).routingTable.remove(event.from).catch(ignore)
     lost.ensure(event.from.toString(), () => ({ peer: event.from, tries: 0 }))
   }
 
   /** A lost server may only have been across a partition. The routing table pings it, and takes it back if it answers. */
-  function retryOneLost(): void {
+  function retryOneLost(dht: KadDHT): void {
     const [oldest] = lost
     if (!oldest) return
     const [name, { peer, tries }] = oldest
     lost.delete(name)
     if (tries < LOST_TRIES) lost.set(name, { peer, tries: tries + 1 })
-    within(REQUEST_MS, stopped, signal => routingTable.add(peer, { signal })).catch(ignore)
+    within(REQUEST_MS, stopped, signal => insidesOf(dht).routingTable.add(peer, { signal })).catch(ignore)
   }
 
   /** kad-dht would renew this peer's own records for ever, in tiles that it has long left. */
   function withdraw(tile: string): void {
     expiries.delete(tile)
-    dht.cancelReprovide(cidOf(tile)).catch(ignore)
+    dhtOf(node)
+      .then(dht => dht.cancelReprovide(cidOf(tile)))
+      .catch(ignore)
   }
 
   async function storedAddresses(peer: PeerId): Promise<Multiaddr[]> {
@@ -102,9 +91,11 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
   async function registerAll(): Promise<void> {
     for (const tile of waiting) {
       await within(REGISTER_MS, stopped, async signal => {
+        const dht = await dhtOf(node)
+        const { providers, routingTable } = insidesOf(dht)
         // With no other server, `provide` would wait for one, and hold up the tiles behind it.
         if (routingTable.size === 0) await providers.addProvider(cidOf(tile), node.peerId, { signal })
-        else for await (const event of dht.provide(cidOf(tile), { signal })) learnFrom(event)
+        else for await (const event of dht.provide(cidOf(tile), { signal })) learnFrom(dht, event)
         stats.registrations++
       }).catch(ignore)
       waiting.delete(tile)
@@ -128,7 +119,6 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       stats.lookUps++
       if (lookUps >= MAX_LOOK_UPS) return { contacts: [], servers: [] }
       lookUps++
-      retryOneLost()
       const found = new Map<string, Contact>()
       const add = (id: PeerId, addresses: Multiaddr[]): void => {
         const contact = id.equals(node.peerId) ? undefined : contactOf(id, addresses)
@@ -136,10 +126,13 @@ export function createTileIndex(node: Libp2p<{ dht: KadDHT }>, worldId: string, 
       }
       const servers: PeerId[] = []
       await within(LOOK_UP_MS, stopped, async signal => {
+        const dht = await dhtOf(node)
+        const { providers } = insidesOf(dht)
+        retryOneLost(dht)
         // Of the records that this peer holds itself, `findProviders` gives only the oldest few.
         for (const id of await providers.getProviders(cidOf(tile), { signal })) add(id, await storedAddresses(id))
         for await (const event of dht.findProviders(cidOf(tile), { signal })) {
-          learnFrom(event)
+          learnFrom(dht, event)
           if (event.name === 'SEND_QUERY') onRequest?.()
           if (event.name === 'PEER_RESPONSE' && !event.from.equals(node.peerId)) servers.push(event.from)
           if (event.name === 'PROVIDER') for (const { id, multiaddrs } of event.providers) add(id, multiaddrs)

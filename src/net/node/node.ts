@@ -3,7 +3,7 @@ import type { CircuitRelayService } from '@libp2p/circuit-relay-v2'
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import { identify } from '@libp2p/identify'
 import type { Libp2p, Upgrader } from '@libp2p/interface'
-import type { KadDHT } from '@libp2p/kad-dht'
+import type { KadDHT, KadDHTComponents } from '@libp2p/kad-dht'
 import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import { ping } from '@libp2p/ping'
 import type { Multiaddr } from '@multiformats/multiaddr'
@@ -15,7 +15,7 @@ import { requireAdmission, type Doorkeeper } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { LAST_ATTEMPT_MS } from './dial.js'
-import { dhtService } from './dht.js'
+import { lateDht, type LateDht } from './late-dht.js'
 import { encryption } from '../patches/noise.js'
 import { leaveInitToDialler } from '../patches/webrtc-init.js'
 import { muxing } from '../patches/yamux.js'
@@ -27,7 +27,7 @@ const STOP_MS = 3000
 const MAX_ARRIVALS = 128
 
 export type Libp2pNode = Libp2p<{
-  dht: KadDHT
+  dht: KadDHT | LateDht
   relay: CircuitRelayService
   upgrader: Pick<Upgrader, 'upgradeInbound' | 'upgradeOutbound'>
 }>
@@ -75,6 +75,10 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
     network.addresses.length === 0
       ? own
       : network.addresses.map(address => address.encapsulate(`/p2p/${peerIdFromPrivateKey(privateKey).toString()}`))
+  const dht: (components: KadDHTComponents) => KadDHT | LateDht =
+    network.addresses.length > 0
+      ? (await import('./dht-service.js')).dhtService(worldId, true)
+      : components => lateDht(worldId, components)
   const node: Libp2pNode = await createLibp2p({
     start: false,
     privateKey,
@@ -112,7 +116,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
       ping: ping(),
       relay: relayServer(),
       upgrader: ({ upgrader }: { upgrader: Upgrader }) => upgrader,
-      dht: dhtService(worldId, network.addresses.length > 0)
+      dht
     }
   })
   leaveInitToDialler(node)

@@ -21,8 +21,8 @@ interface Listener {
   stop(): void
 }
 
-// The very copy that libp2p uses, since its connections share these sockets.
-const { IceUdpMuxListener } = createRequire(import.meta.resolve('@libp2p/webrtc'))('node-datachannel') as {
+// It must be the very copy that libp2p uses, since its connections share these sockets.
+const { IceUdpMuxListener } = createRequire(import.meta.url)('node-datachannel') as {
   IceUdpMuxListener: new (port: number, host: string) => Listener
 }
 /** By host and port. Collecting a listener would stop it. */

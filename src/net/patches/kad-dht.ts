@@ -1,12 +1,13 @@
-// Patches @libp2p/kad-dht 16.4.5. It has no way to drop a dead server, to take one back, to store a record while no
+// Patches @libp2p/kad-dht 16.4.5. It has no way to drop a dead server, to be told of one, to store a record while no
 // other server is known, or to list more of its own records than a bucket's worth. And it would have libp2p redial
 // twenty peers whenever their idle connections are closed.
-import type { AbortOptions, PeerId } from '@libp2p/interface'
+import type { AbortOptions, PeerDiscovery, PeerId, PeerInfo } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
 import type { CID } from 'multiformats/cid'
 import { ignore } from '../../async/signals.js'
 
-interface Insides {
+interface Insides extends PeerDiscovery {
+  onPeerConnect: (peer: PeerInfo) => Promise<void>
   providers: {
     addProvider(cid: CID, peer: PeerId, options: AbortOptions): Promise<void>
     getProviders(cid: CID, options: AbortOptions): Promise<PeerId[]>

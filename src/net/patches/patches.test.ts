@@ -23,7 +23,8 @@ const method = expect.any(Function) as unknown
 test.each(sourcesIn('src/net/patches'))('%s names the version that is installed, which is pinned', file => {
   const [, name, version] = /^\/\/ Patches (\S+) (\d+\.\d+\.\d+)/.exec(read('src/net/patches', file)) ?? []
   expect(JSON.parse(read('node_modules', name, 'package.json')).version).toBe(version)
-  expect(JSON.parse(read('package.json')).dependencies[name]).toBe(version)
+  const { dependencies, devDependencies } = JSON.parse(read('package.json'))
+  expect(dependencies[name] ?? devDependencies[name]).toBe(version)
 })
 
 test('nothing else around the network, the disk or the formats casts its way into a library', () => {
@@ -34,7 +35,8 @@ test('nothing else around the network, the disk or the formats casts its way int
 })
 
 test('kad-dht has its table and its providers, and the method that would redial', async () => {
-  const { providers, routingTable } = insidesOf((await startBareNode()).node.services.dht)
+  const { providers, routingTable, onPeerConnect } = insidesOf((await startBareNode()).node.services.dht)
+  expect(onPeerConnect).toEqual(method)
   expect(providers).toHaveProperty('addProvider', method)
   expect(routingTable).toMatchObject({ size: 0, add: method, remove: method })
   expect(Object.getPrototypeOf(routingTable.closestPeerTagger)).toHaveProperty('start', method)

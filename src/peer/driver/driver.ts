@@ -82,6 +82,8 @@ export interface Driver<Stack extends NetworkStack = NetworkStack> {
   readonly runtime: Runtime
   readonly stack: Stack
   drive: Drive
+  /** The caller has got its peer. */
+  markEntered: () => void
   /** A hidden page's timers are late, so it leaves behaviours and physics to others. */
   setHidden: (isHidden: boolean) => void
   stats(): Omit<Stats, 'seen'>
@@ -103,6 +105,8 @@ export function createDriver<Stack extends NetworkStack>(
   const worldId = definition.world.id
   const load = new Load(runtime.now())
   const stopping = sharedController()
+  let markEntered: () => void = ignore
+  const entered = new Promise<void>(resolve => (markEntered = resolve))
   let cancelWake = ignore
   let wakeAt = Infinity
   let pulseAt = 0
@@ -181,6 +185,7 @@ export function createDriver<Stack extends NetworkStack>(
 
   const stack = options.connect({
     drive,
+    entered,
     gossiped: (topic, data) => drive((_, now) => weigh(() => world.gossiped(now, topic, data))),
     received: (key, message) => drive((_, now) => weigh(() => world.keeping.received(now, key, message))),
     caught(key, offence) {
@@ -223,8 +228,8 @@ export function createDriver<Stack extends NetworkStack>(
     sign: body => person.sign('objects', context, body),
     verify: (key, body, signature) => verify(key, signature, 'objects', context, body),
     loadPhysics() {
-      void runtime
-        .outside(loadPhysics())
+      void entered
+        .then(() => runtime.outside(loadPhysics()))
         .then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
     },
     event: event => report({ kind: 'event', id: event.object, ...event }),
@@ -283,6 +288,7 @@ export function createDriver<Stack extends NetworkStack>(
     ).catch(ignore)
 
   return {
+    markEntered,
     depart,
     halt,
     runtime,

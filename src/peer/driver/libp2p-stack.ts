@@ -1,5 +1,7 @@
 // A driver's network, on a libp2p node.
-import { sharedController } from '../../async/signals.js'
+import type { PeerId } from '@libp2p/interface'
+import type { Offence } from '../../../overlay/index.js'
+import { ignore, sharedController } from '../../async/signals.js'
 import type { Person } from '../../identity/keys.js'
 import { offerDialBack } from '../../net/entry/dial-back.js'
 import { createRollCall } from '../../net/entry/roll-call.js'
@@ -9,7 +11,7 @@ import { datagramsOf } from '../../net/links/datagrams.js'
 import { createLinks } from '../../net/links/links.js'
 import { keyOf } from '../../net/node/addresses.js'
 import { sweepConnections } from '../../net/node/connections.js'
-import { createTileIndex, type TileIndex } from '../../net/node/dht.js'
+import { createTileIndex, dhtOf, type TileIndex } from '../../net/node/dht.js'
 import { stopNode, type Libp2pNode, type Network } from '../../net/node/node.js'
 import { forgetAbsentPeers } from '../../net/node/peer-store.js'
 import { gossipProtocol, linkProtocol, streamProtocol } from '../../net/node/protocols.js'
@@ -35,13 +37,16 @@ export interface Libp2pStack extends NetworkStack {
 export function createLibp2pStack({ node, endpoint, worldId, person }: Parts, inputs: StackInputs): Libp2pStack {
   const halted = sharedController()
   const rollCall = createRollCall(node, worldId, person, endpoint.dials)
-  const gossip = createGossip(node, gossipProtocol(worldId), inputs.gossiped, (peer, offence) => {
+  const caught = (peer: PeerId, offence: Offence): void => {
     const key = keyOf(peer)
     if (key) inputs.caught(key, offence)
-  })
+  }
+  const gossip = createGossip(node, gossipProtocol(worldId), inputs.gossiped, caught, inputs.entered)
   const streams = createKeeperStreams(node, streamProtocol(worldId), endpoint.dials, inputs.received)
   const links = createLinks(node, linkProtocol(worldId), endpoint.dials, inputs.drive, gossip)
   const tiles = createTileIndex(node, worldId, halted.signal)
+  // By the time that a look-up is needed, the page's host may be out of reach.
+  inputs.entered.then(() => dhtOf(node)).catch(ignore)
   const stopSweeping = sweepConnections(node)
   const stopForgetting = forgetAbsentPeers(node)
   node.addEventListener('connection:open', ({ detail }) => datagramsOf(detail))

@@ -9,6 +9,8 @@ import type { Streams } from '../../world/index.js'
 /** How a network reaches its driver. None may be called before the stack has been returned. */
 export interface StackInputs {
   drive: Drive
+  /** Code that a peer can enter without is fetched only after this, so as not to hold it up. */
+  entered: Promise<void>
   gossiped: (topic: string, data: Uint8Array) => Verdict
   /** A message on a keeper's stream. */
   received: (key: Uint8Array, message: Uint8Array) => void

@@ -25,8 +25,5 @@ export const modelTools: ModelTools = {
   async pixels(picture, width, height) {
     return new Uint8Array((await drawn(picture, width, height)).getImageData(0, 0, width, height).data)
   },
-  async dracoDecoder() {
-    const { default: create } = await import('draco3dgltf/draco_decoder_gltf_nodejs.js')
-    return create({ locateFile: () => new URL('draco3dgltf/draco_decoder_gltf.wasm', import.meta.url).href })
-  }
+  dracoDecoder: async () => (await import('./draco.js')).createDecoder()
 }

@@ -1,2 +1,2 @@
-/** The scene files of worlds/, by their paths there. scripts/worlds-module.js writes the module. */
-export const texts: Record<string, string>
+/** Each built-in scene, compiled, as JSON. scripts/worlds-module.js writes the module. */
+export const loaders: Record<string, () => Promise<{ default: string }>>

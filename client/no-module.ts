@@ -1,2 +1,0 @@
-// Stands in for the modules of Node that libraries name but do not use in a browser.
-export default {}

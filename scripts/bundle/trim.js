@@ -1,0 +1,87 @@
+// What the bundles leave out of their libraries: code that Vorld never reaches, but that tree shaking cannot prove so.
+// The page is built with the same, so the tests in browsers run on it.
+import { parseSync } from 'rolldown/utils'
+
+/** @typedef {[RegExp, (code: string) => string]} Edit a file's path, and its new code */
+
+/** @param {string} code of a module, whose every export is to throw instead */
+function refusing(code) {
+  const { staticExports } = parseSync('module.js', code).module
+  const names = staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name))
+  const refusal = "function leftOut() { throw new Error('Vorld has no use for this in a browser.') }"
+  return `${refusal}\nexport { ${names.map(name => `leftOut as ${name}`).join(', ')} }`
+}
+
+/** @type {Edit[]} */
+const FOR_BROWSERS = [
+  // Every peer's key is Ed25519.
+  [/@libp2p.crypto.dist.src.keys.(rsa|ecdsa|secp256k1).[\w.]+js$/, refusing],
+  // 50 kB that aim a refresh at one bucket. A client's table is too small for that to matter, so any key will do.
+  [
+    /kad-dht.*generated-prefix-list(-browser)?\.js$/,
+    () => 'export default new Proxy([], { get: (_, at) => Number(at) })'
+  ],
+  [/gossipsub.dist.src.metrics\.js$/, code => code.replace(/^export function getMetrics[^]*/m, refusing)],
+  // No peer dials a /dnsaddr.
+  [/libp2p.dist.src.*resolvers.dnsaddr\.js$/, () => 'export const dnsaddrResolver = { canResolve: () => false }'],
+  // libp2p's debugging log.
+  [
+    /@libp2p.logger.dist.src.index\.js$/,
+    () => `const log = Object.assign(() => {}, { enabled: false, newScope: () => log })
+      log.error = log.trace = log
+      export const logger = () => log
+      export const defaultLogger = () => ({ forComponent: logger })`
+  ],
+  // Its texts, and each protobuf's second decoder, which streams.
+  [
+    /node_modules.@?libp2p.*\.js$/,
+    code =>
+      code
+        .replace(/^( *)\}, function\* \(reader[^]*?^\1\}/gm, '$1}')
+        .replace(/^( *)((?:\w+\??\.)*log(?:\.trace|\.error)?\(['"`])/gm, '$1false && $2')
+  ],
+  // The methods for formats of strings, such as `email`, and for JSON Schema. `z.toJSONSchema` needs none of them.
+  [
+    /zod.v4.classic.schemas\.js$/,
+    code =>
+      code
+        .replace(/^import .*json-schema.*/gm, '')
+        .replace(/create\w+JSONSchemaMethod\(|processors\.aggregateChecks\(/g, 'void (')
+        .replace(/^ *inst\._zod\.processJSONSchema = .*;$/gm, '')
+        .replace(/^ {4}\w+\(params\) \{\n +return this\.check\(core\._\w+\(Zod\w+, params\)\);\n {4}\},$/gm, '')
+  ],
+  // webpack would take these for a reason to act as Node.
+  [/draco_decoder_gltf_nodejs\.js$/, code => code.replace(/__(file|dir)name/g, 'undefined')],
+  // Level stores only bytes and text here, for which it needs no Buffer.
+  [/node_modules.buffer.index\.js$/, () => 'module.exports = undefined']
+]
+
+/** @type {Edit[]} */
+const FOR_NODE = [
+  // A chunk's name has the hash of all that it may import, so the hash of the first chunk covers them.
+  [/experiments.version.lazy-files\.ts$/, () => 'export const lazyFiles = () => []']
+]
+
+/**
+ * @param {Edit[]} edits
+ * @returns {import('rolldown').Plugin & { enforce: 'pre' }}
+ */
+const trim = edits => ({
+  name: 'trim',
+  enforce: 'pre',
+  transform: {
+    filter: { id: edits.map(([path]) => path) },
+    handler: (code, id) => ({ code: edits.find(([path]) => path.test(id))?.[1](code), map: null })
+  }
+})
+
+export const trimForNode = () => trim(FOR_NODE)
+
+/** The importer's libraries name these for their use in Node. */
+const NODE_MODULES = { id: /^node:(fs|path)$/ }
+
+export const trimForBrowsers = () => ({
+  ...trim(FOR_BROWSERS),
+  resolveId: { filter: NODE_MODULES, handler: (/** @type {string} */ name) => name },
+  load: { filter: NODE_MODULES, handler: () => 'export default {}' }
+})
