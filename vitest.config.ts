@@ -10,7 +10,8 @@ const PURE_TESTS = [
 ]
 /** These replace a module, which vitest can do only in code that it loads itself. */
 const MOCKING_TESTS = ['src/peer/forgery.test.ts', 'src/storage/browser.test.ts']
-const NOT_TESTS = ['**/node_modules', 'dist']
+/** The starter's test runs in a copy of it. */
+const NOT_TESTS = ['**/node_modules', 'dist', 'starter']
 
 const ROOT = import.meta.dirname
 const IS_BUILT = /^(overlay|sim|testing|experiments|bin|src(?!.testing))\b.*\.js$/

@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander'
 import { InputError } from '../sim/kernel/errors.js'
 import { addCheckCommand } from './commands/check.js'
 import { addCheckpointCommands } from './commands/checkpoint.js'
+import { addCreateCommand } from './commands/create.js'
 import { addDisCommand } from './commands/dis.js'
 import { addDoctorCommand } from './commands/doctor.js'
 import { addExperimentCommands } from './commands/experiment.js'
@@ -31,6 +32,7 @@ const program = new Command('vorld')
   // Commander's own reports take several lines; `report` writes one.
   .configureOutput({ writeErr: () => {} })
 addPeerCommand(program)
+addCreateCommand(program)
 addSiteCommand(program)
 addDoctorCommand(program)
 addCheckpointCommands(program)

@@ -13,7 +13,7 @@ const ORDER = [
   'src: formats/x3d/graph formats/x3d/geometry formats/x3d formats identity members formats/checkpoint',
   'src/net: patches node members links gossip streams webrtc settings rendezvous entry',
   'src: storage platform platform/node platform/web',
-  'src/peer: driver events explain entry bot messages objects .',
+  'src/peer: driver events explain entry site bot messages objects .',
   'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
   'sim: kernel models models/gossip models/network models/dht metrics engine',
   'sim: workloads/movement workloads/traces workloads/acts baselines replay',
@@ -30,7 +30,7 @@ const ORDER = [
 
 const ROOT = dirname(import.meta.dirname)
 const IS_EXEMPT =
-  /^(overlay|test|scripts|examples|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
+  /^(overlay|test|scripts|examples|starter|src.testing|experiments.lab.colyseus)\b|\.(test|bench)\.ts$|^[^/\\]*$/
 
 const folderOrder = {
   /** @param {{ filename: string, report(problem: object): void }} context */

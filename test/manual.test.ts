@@ -67,6 +67,12 @@ test("a guest edits the host's lamp, and steps its behaviour", async () => {
   expect(program.stderr).toBe('')
 })
 
+test('the recipes hurt, capture, rank and talk', async () => {
+  expect(await outputOf(new Project().node(blocksOf('docs/guides/recipes.md')))).toBe(
+    'Hello, Bo. Before you I met nobody.\n'
+  )
+})
+
 test('the sword is sold once, and progress is saved', async () => {
   const program = new Project().node(blocksOf('docs/guides/trading-and-saving.md'))
   expect(await outputOf(program)).toBe('Sold\nBo has the sword and 2 coins\nA second time: taken\nLevel 1 done: true\n')
@@ -146,7 +152,7 @@ test('the reference names each error code, and each method of JSON-RPC', () => {
 test('no other page has a program', () => {
   const pages = ['docs/guides', 'docs/reference', 'docs/internals'].flatMap(pagesIn)
   const tried =
-    'experiments first-world hosting objects-and-behaviours scenes-and-models static-site testing trading-and-saving'
+    'experiments first-world hosting objects-and-behaviours recipes scenes-and-models static-site testing trading-and-saving'
   expect(pages.filter(page => blocksOf(page).length > 0)).toEqual(
     tried.split(' ').map(name => `docs/guides/${name}.md`)
   )

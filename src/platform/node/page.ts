@@ -8,12 +8,14 @@ import serveCompressed from 'express-static-gzip'
 const HEADERS = { 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff', 'referrer-policy': 'no-referrer' }
 const NOT_BUILT = 'This peer is running, but the browser client is not built. Run "npm run build", then reload.\n'
 
-/** Found from the package's root, which lies at another depth above this file once it is compiled. */
-export function clientFolder(): string {
+/** It lies at another depth above this file once that is compiled. */
+export function packageFolder(): string {
   let folder = dirname(fileURLToPath(import.meta.url))
   while (!existsSync(join(folder, 'package.json')) && dirname(folder) !== folder) folder = dirname(folder)
-  return join(folder, 'dist', 'client')
+  return folder
 }
+
+export const clientFolder = (): string => join(packageFolder(), 'dist', 'client')
 
 /** `base` is the path of the public URL, which a proxy may or may not take off. */
 export function servePage(folder: string, invite: () => string | undefined, base = '/'): RequestListener {
