@@ -22,7 +22,7 @@ async function publish(options: Partial<SiteOptions> = {}) {
   const written = await write({ world: { scene: SCENE }, ...options })
   const server = createServer(servePage(folder, () => undefined, '/yard/')).listen(0, '127.0.0.1')
   await once(server, 'listening')
-  const stop = () => void server.close().closeAllConnections()
+  const stop = () => server.close().closeAllConnections()
   onTestFinished(stop)
   const site = `http://127.0.0.1:${(server.address() as { port: number }).port}/yard`
   return { ...written, root, folder, data, write, site, stop }

@@ -19,7 +19,7 @@ export class ModelDoor implements PeerDoor {
   private stack: ModelStack | undefined
 
   constructor(
-    private readonly person: string,
+    readonly person: string,
     private readonly roster: Roster | undefined,
     private readonly runtime: Runtime
   ) {
