@@ -15,6 +15,8 @@ export class ModelDoor implements PeerDoor {
   readonly notices: PeerDoor['notices']
   readonly gate: PeerDoor['gate']
   private readonly shutOut = sharedController()
+  /** The overlay refuses these again without a word, and the first notice may have been lost. */
+  private readonly told = new Set<number>()
   private book: DecreeBook | undefined
   private stack: ModelStack | undefined
 
@@ -28,7 +30,9 @@ export class ModelDoor implements PeerDoor {
       use: book => (this.book = book),
       turnedAway: ({ key }: Pick<PeerRecord, 'key'>) => {
         const far = this.stack!.parts.network.peerAt(key)
-        if (far) this.tell(far, { reason: 'banned' })
+        if (!far) return
+        this.told.add(far.index)
+        this.connectedTo(far)
       }
     }
     const swapAll = (): Promise<unknown> => Promise.all(this.links.map(end => this.swap(end)))
@@ -39,6 +43,11 @@ export class ModelDoor implements PeerDoor {
   serve(stack: ModelStack): void {
     this.stack = stack
     this.roster?.onChange(() => this.links.forEach(end => this.meet(end)))
+  }
+
+  connectedTo(far: ModelStack): void {
+    if (this.told.has(far.index) && this.book?.inForce.banned.has(far.parts.door.person))
+      this.tell(far, { reason: 'banned' })
   }
 
   meet(end: LinkEnd): void {

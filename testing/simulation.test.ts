@@ -174,9 +174,14 @@ test('bad input is refused by name', async () => {
 })
 
 test('it loads nothing of libp2p', async () => {
-  const hook = `export const resolve = (name, ...rest) => { if (/libp2p/.test(name)) throw new Error(name + ' from ' + rest[0].parentURL); return rest[1](name) }`
+  // The package is bundled, so libp2p is known by its protocol's name.
+  const hook = `export const load = async (url, context, next) => {
+    const module = await next(url, context)
+    if (String(module.source).includes('/multistream/1.0.0')) throw new Error('libp2p in ' + url)
+    return module
+  }`
   const program = `
-    (await import('node:module')).register(${JSON.stringify(`data:text/javascript,${hook}`)})
+    (await import('node:module')).register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)})
     const sim = (await import('vorld/testing')).createSimulation()
     const host = await sim.enterWorld({ world: { scene: { objects: [] } } })
     await (await sim.enterWorld({ invite: host.invite })).spawn()

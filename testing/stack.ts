@@ -180,6 +180,7 @@ export class ModelStack implements NetworkStack, Host {
   }
 
   admit(end: LinkEnd, key: Uint8Array): boolean {
+    this.parts.door.connectedTo(this.parts.network.directory[end.farIndex])
     return this.inputs.drive((overlay, now) => {
       this.admitting = end
       const link = overlay.accept(now, key)

@@ -61,7 +61,13 @@ test('a pose has the same bytes in every release of this protocol version', () =
   expect(encode(TOWN, { position: [1e6, 0, 1e6], velocity: [0, 0, 0] }, false).bytes).toHaveLength(6)
 })
 
-test('a speed beyond the limit is malformed', () => {
-  const { bytes } = encode({ aoi: 50, maxSpeed: 20 }, { position: [0, 0, 0], velocity: [15, 0, 0] })
-  expect(() => readPose(new Reader(bytes), tune(TOWN), 0, new Pose(), new Place(), undefined)).toThrow(Malformed)
+test('a speed beyond the limit is cut to it, and one that no revision allows is malformed', () => {
+  const read = (speed: number) => {
+    const { bytes } = encode({ aoi: 50, maxSpeed: 50 }, { position: [0, 0, 0], velocity: [speed, 0, 0] })
+    const pose = new Pose()
+    readPose(new Reader(bytes), tune(TOWN), 0, pose, new Place(), undefined)
+    return pose.vx / 100
+  }
+  expect(read(tune(TOWN).topSpeed)).toBe(TOWN.maxSpeed)
+  expect(() => read(tune(TOWN).topSpeed + 1)).toThrow(Malformed)
 })

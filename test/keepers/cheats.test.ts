@@ -325,7 +325,7 @@ describe('where keepers are named, a visitor', () => {
 
   function forgedEpoch(eve: Cheat): Uint8Array {
     const { epochs } = eve.wiring.keepers.ledger
-    epochs.begin(9, eve.config)
+    epochs.begin({ number: 9, first: eve.config })
     return epochs.current!.bytes
   }
 })
