@@ -129,13 +129,16 @@ function start({ peer, isSite }: Entry): void {
     if (Math.hypot(around.board.velocity[0], around.board.velocity[2]) > 2) onRidden()
   }, PANEL_REFRESH_MS)
 
+  visit.signal.addEventListener('abort', () => clearInterval(panels))
   addEventListener('pagehide', () => {
     visit.abort()
-    clearInterval(panels)
     // Without a goodbye, others would see this avatar until they gave up on its heartbeat.
     void peer.leave()
   })
-  peer.on('expelled', showExpulsion)
+  peer.on('expelled', expulsion => {
+    visit.abort()
+    showExpulsion(expulsion)
+  })
   window.vorld = peer
   storePage()
 }

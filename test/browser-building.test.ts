@@ -64,8 +64,9 @@ test('the gizmo moves a box, and each step is undone, a deletion too', SLOW, asy
   await page.fill('#colour', '#ff00ff')
   await expect.poll(seen).toMatchObject([{ position: [-3, 0.5, -4], props: { color: '#ff00ff' } }])
 
-  // The handle that points along x is the only red in the picture.
-  const { x, y } = await settledPatchOf(page, 'red')
+  // The handle that points along x is the only red in the picture. Its middle is under other handles, so take its tip.
+  const { right, y } = await settledPatchOf(page, 'red')
+  const x = right - 4
   await page.mouse.move(x, y)
   await page.mouse.down()
   await page.mouse.move(x - 80, y, { steps: 2 })

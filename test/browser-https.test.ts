@@ -109,7 +109,9 @@ test.each(['a certificate of its own', 'a proxy'])(
 test('the doctor tries a public URL, and names what is wrong with it', async () => {
   const examine = async (path = ''): Promise<string> => {
     const port = await freePort()
-    return (await vorld('doctor', '--port', String(port), '--public-url', (await startProxy(port)) + path)).stdout
+    const url = (await startProxy(port)) + path
+    const { stdout, stderr } = await vorld('doctor', '--port', String(port), '--public-url', url)
+    return stdout + stderr
   }
   expect(await examine()).toMatch(/The certificate at localhost:\d+ is not accepted/)
   certify()

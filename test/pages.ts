@@ -119,9 +119,10 @@ export interface Patch {
   pixels: number
   x: number
   y: number
+  right: number
 }
 
-/** How much of a screenshot has this colour, and its middle, in the page's pixels. */
+/** How much of a screenshot has this colour, its middle and its right edge, in the page's pixels. */
 export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Patch> {
   await page.evaluate(() => void (window.isWatched = true))
   await afterNextFrame(page)
@@ -134,15 +135,16 @@ export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Pa
       if (!pen) throw new Error('no canvas to read the screenshot with')
       pen.drawImage(image, 0, 0)
       const { data } = pen.getImageData(0, 0, image.width, image.height)
-      let [pixels, x, y] = [0, 0, 0]
+      let [pixels, x, y, right] = [0, 0, 0, 0]
       for (let at = 0; at < data.length / 4; at++) {
         if (!channels.every((isFull, i) => (isFull ? data[4 * at + i] > 140 : data[4 * at + i] < 32))) continue
         pixels++
         x += at % image.width
+        right = Math.max(right, at % image.width)
         y += Math.floor(at / image.width)
       }
       const scale = innerWidth / image.width
-      return { pixels: pixels * scale ** 2, x: (scale * x) / pixels, y: (scale * y) / pixels }
+      return { pixels: pixels * scale ** 2, x: (scale * x) / pixels, y: (scale * y) / pixels, right: scale * right }
     },
     { png, channels: PURE[colour] }
   )
@@ -150,7 +152,7 @@ export async function patchOf(page: Page, colour: keyof typeof PURE): Promise<Pa
 
 /** Waits until the colour shows and the camera has stopped swinging. */
 export async function settledPatchOf(page: Page, colour: keyof typeof PURE): Promise<Patch> {
-  let last: Patch = { pixels: 0, x: NaN, y: NaN }
+  let last: Patch = { pixels: 0, x: NaN, y: NaN, right: NaN }
   const drift = async (): Promise<number> => {
     const before = last
     last = await patchOf(page, colour)

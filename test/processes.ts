@@ -2,14 +2,14 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
-import { createServer, type AddressInfo } from 'node:net'
+import { createServer } from 'node:net'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { onTestFinished } from 'vitest'
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url))
-export const VORLD = join(ROOT, 'dist/bin/vorld.js')
+export const VORLD = join(ROOT, 'dist/node/vorld.js')
 
 const PRINT_LIMIT_MS = 30_000
 
@@ -64,10 +64,17 @@ export async function vorld(...args: string[]): Promise<{ code: number | string;
   return { code: await running.ended, stdout: running.stdout, stderr: running.stderr }
 }
 
+/** Each worker has a range of its own, below those that the system hands out, so nobody takes a port before its test does. */
+let nextPort = 20_000 + 500 * Number(process.env.VITEST_POOL_ID)
+
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address() as AddressInfo
+  const port = nextPort++
+  const server = createServer().listen(port, '127.0.0.1')
+  try {
+    await once(server, 'listening')
+  } catch {
+    return freePort()
+  }
   await once(server.close(), 'close')
   return port
 }

@@ -8,7 +8,7 @@ import { afterAll, expect, test } from 'vitest'
 import { findOnPath } from '../scripts/programs.js'
 import { freePort } from './processes.js'
 
-const CLI = join(import.meta.dirname, '../dist/bin/vorld.js')
+const CLI = join(import.meta.dirname, '../dist/node/vorld.js')
 const REDIS = findOnPath(['redis-server'])
 const folder = mkdtempSync(join(tmpdir(), 'vorld-queue-'))
 const children: ChildProcess[] = []

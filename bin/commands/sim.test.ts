@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { afterAll, expect, test } from 'vitest'
 
-const CLI = fileURLToPath(new URL('../../dist/bin/vorld.js', import.meta.url))
+const CLI = fileURLToPath(new URL('../../dist/node/vorld.js', import.meta.url))
 const folder = mkdtempSync(join(tmpdir(), 'vorld-sim-'))
 afterAll(() => rmSync(folder, { recursive: true }))
 writeFileSync(join(folder, 'walk.csv'), 't,id,x,z\n-2,ada,0,0\n-2,bo,10,0\n-2,cy,0,9\n4,cy,0,9\n8,ada,0,0\n8,bo,20,0\n')

@@ -63,7 +63,7 @@ test('a pose has the same bytes in every release of this protocol version', () =
 
 test('a speed beyond the limit is cut to it, and one that no revision allows is malformed', () => {
   const read = (speed: number) => {
-    const { bytes } = encode({ aoi: 50, maxSpeed: 50 }, { position: [0, 0, 0], velocity: [speed, 0, 0] })
+    const { bytes } = encode({ ...TOWN, maxSpeed: 500, first: TOWN }, { position: [0, 0, 0], velocity: [speed, 0, 0] })
     const pose = new Pose()
     readPose(new Reader(bytes), tune(TOWN), 0, pose, new Place(), undefined)
     return pose.vx / 100

@@ -17,6 +17,7 @@ test("the library's types", async () => {
     'index',
     'api/options',
     'api/types',
+    'api/assets',
     'api/stats',
     'api/explanation',
     'model/reasons',

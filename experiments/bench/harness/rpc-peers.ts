@@ -9,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { ROOT } from '../../../scripts/run.js'
 import type { Avatar, Stats, View, WorldObject } from '../../../src/index.js'
 
-export const VORLD = join(ROOT, 'dist/bin/vorld.js')
+export const VORLD = join(ROOT, 'dist/node/vorld.js')
 export const FOLDER = mkdtempSync(join(tmpdir(), 'vorld-run-'))
 const children = new Set<ChildProcess>()
 
