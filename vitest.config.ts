@@ -37,10 +37,13 @@ export default defineConfig(({ mode }) => ({
     setupFiles: ['src/testing/setup.ts'],
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    tags: [
+      { name: 'long', description: 'Only `npm run test:long` runs these.', timeout: 240_000, skip: mode !== 'long' }
+    ],
     expect: { poll: { timeout: 30_000, interval: 100 } },
     server: { deps: { external: [/\/dist\//] } },
     ...(mode === 'package'
-      ? { include: [PACKAGE_TEST] }
+      ? { include: [PACKAGE_TEST, 'test/starter.test.ts'] }
       : {
           projects: [
             {

@@ -17,26 +17,30 @@ async function build(page: Page): Promise<void> {
   await expect.poll(() => page.title()).toBe('Vorld?')
 }
 
-test('persistence is asked for once a visitor owns something, and a refusal brings one offer of a backup', async () => {
-  const host = await startPeer([])
-  const visitor = await newVisitor({ hasWebGl: false })
-  await visitor.addInitScript(answerRequests, false)
-  const page = await openWorld(visitor, host.ready.url)
-  expect([await page.title(), await page.textContent('#log')]).toEqual(['Vorld', ''])
-  await build(page)
-  await page.click('#log button')
-  await page.click('#identity-show')
-  await expect.poll(() => page.inputValue('#identity-own')).not.toBe('')
+test(
+  'persistence is asked for once a visitor owns something, and a refusal brings one offer of a backup',
+  { tags: 'long' },
+  async () => {
+    const host = await startPeer([])
+    const visitor = await newVisitor({ hasWebGl: false })
+    await visitor.addInitScript(answerRequests, false)
+    const page = await openWorld(visitor, host.ready.url)
+    expect([await page.title(), await page.textContent('#log')]).toEqual(['Vorld', ''])
+    await build(page)
+    await page.click('#log button')
+    await page.click('#identity-show')
+    await expect.poll(() => page.inputValue('#identity-own')).not.toBe('')
 
-  await page.reload()
-  await entered(page)
-  await build(page)
-  expect(await page.textContent('#log')).toBe('')
+    await page.reload()
+    await entered(page)
+    await build(page)
+    expect(await page.textContent('#log')).toBe('')
 
-  await page.evaluate(() => localStorage.removeItem('vorld.1.backup-offered'))
-  await page.addInitScript(answerRequests, true)
-  await page.reload()
-  await entered(page)
-  await build(page)
-  expect(await page.textContent('#log')).toBe('')
-})
+    await page.evaluate(() => localStorage.removeItem('vorld.1.backup-offered'))
+    await page.addInitScript(answerRequests, true)
+    await page.reload()
+    await entered(page)
+    await build(page)
+    expect(await page.textContent('#log')).toBe('')
+  }
+)

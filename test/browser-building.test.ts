@@ -30,7 +30,7 @@ async function saved(page: Page, button: string): Promise<Uint8Array> {
 
 const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).click()
 
-test('a dropped model appears in a second page, and in a third after both have closed', SLOW, async () => {
+test('a dropped model appears in a second page, and in a third after both have closed', { tags: 'long' }, async () => {
   const host = await startPeer(WORLD)
   const [ann, bo] = await Promise.all([0, 1].map(async () => openWorld(await newVisitor(), host.ready.url)))
   await Promise.all([standAt(ann, [0, 0, 0]), standAt(bo, [2, 0, 3])])

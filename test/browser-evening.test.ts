@@ -24,62 +24,66 @@ async function tellTrader(page: Page, text: string): Promise<void> {
 const savedFor = async (host: RpcPeer, person: string, key: string): Promise<unknown> =>
   (await host.call('saved', { key, person })).result
 
-test('trade goes on after the visitors left and the host restarted, and a mission without it', SLOW, async () => {
-  const data = scratchFolder()
-  const first = await startHost(data)
-  const browsers = await Promise.all([newVisitor(PLAIN), newVisitor(PLAIN)])
-  const tabs = await Promise.all(browsers.map(browser => openWorld(browser, first.ready.url)))
-  for (const tab of tabs) {
-    await tellTrader(tab, 'hello')
-    await expect.poll(() => tab.textContent('#purse')).toMatch(/^10 shells/)
+test(
+  'trade goes on after the visitors left and the host restarted, and a mission without it',
+  { tags: 'long' },
+  async () => {
+    const data = scratchFolder()
+    const first = await startHost(data)
+    const browsers = await Promise.all([newVisitor(PLAIN), newVisitor(PLAIN)])
+    const tabs = await Promise.all(browsers.map(browser => openWorld(browser, first.ready.url)))
+    for (const tab of tabs) {
+      await tellTrader(tab, 'hello')
+      await expect.poll(() => tab.textContent('#purse')).toMatch(/^10 shells/)
+    }
+    await Promise.all(tabs.map(tab => tab.close()))
+    await first.stop('SIGINT')
+
+    const second = await startHost(data)
+    const page = await openWorld(browsers[0], second.ready.url)
+    await page.click('#things-open')
+    await expect.poll(() => page.textContent('#purse')).toMatch(/^10 shells/)
+    await tellTrader(page, 'a pearl')
+    await expect.poll(() => page.textContent('#log')).toContain('A pearl for 3 shells')
+    await page.getByRole('button', { name: 'Accept' }).click()
+    await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
+    await expect.poll(() => page.locator('#inventory bdi').allTextContents()).toEqual(['pearl'])
+    await page.evaluate(() => window.vorld.teleport([70, 0, 70]))
+    await page.click('#home-claim')
+    await expect.poll(() => page.textContent('#home-text')).toContain('m wide')
+
+    await second.stop('SIGKILL')
+    await expect.poll(() => page.textContent('#paused')).toBe(PAUSED)
+    await expect.poll(() => page.textContent('#things-note')).toContain('cannot be looked up')
+    expect(await page.locator('#inventory bdi').allTextContents()).toEqual(['pearl'])
+    await page.click('#home-leave')
+    await expect.poll(() => page.textContent('#log')).toContain(`Not given up: ${PAUSED}`)
+
+    await page.click('#mission-play')
+    await expect.poll(() => page.textContent('#mission-text')).toContain('Level 1 of 4')
+    for (const [gate, next] of [
+      [[0, 0, -18], 'Ring 2 of 3'],
+      [[10, 0, -32], 'Ring 3 of 3'],
+      [[0, 0, -44], 'Level 2 of 4']
+    ] as const) {
+      // With nobody to meet there, the jump may never be confirmed.
+      await page.evaluate(place => void window.vorld.teleport([...place]), gate)
+      await expect.poll(() => page.textContent('#mission-text')).toContain(next)
+    }
+    await expect.poll(() => page.evaluate(() => window.vorld.saved('mission.1'))).toBe(true)
+
+    const third = await startHost(data)
+    await expect.poll(() => page.textContent('#log'), { timeout: 60_000 }).toContain('Trading has resumed.')
+    expect(await page.isVisible('#paused')).toBe(false)
+    await expect.poll(() => page.textContent('#things-note')).toBe('')
+    const person = await page.evaluate(() => window.vorld.id)
+    await expect.poll(() => savedFor(third, person, 'mission.1')).toBe(true)
+    await page.reload()
+    await entered(page)
+    await page.click('#mission-play')
+    await expect.poll(() => page.textContent('#mission-text')).toContain('Level 2 of 4')
   }
-  await Promise.all(tabs.map(tab => tab.close()))
-  await first.stop('SIGINT')
-
-  const second = await startHost(data)
-  const page = await openWorld(browsers[0], second.ready.url)
-  await page.click('#things-open')
-  await expect.poll(() => page.textContent('#purse')).toMatch(/^10 shells/)
-  await tellTrader(page, 'a pearl')
-  await expect.poll(() => page.textContent('#log')).toContain('A pearl for 3 shells')
-  await page.getByRole('button', { name: 'Accept' }).click()
-  await expect.poll(() => page.textContent('#purse')).toMatch(/^7 shells/)
-  await expect.poll(() => page.locator('#inventory bdi').allTextContents()).toEqual(['pearl'])
-  await page.evaluate(() => window.vorld.teleport([70, 0, 70]))
-  await page.click('#home-claim')
-  await expect.poll(() => page.textContent('#home-text')).toContain('m wide')
-
-  await second.stop('SIGKILL')
-  await expect.poll(() => page.textContent('#paused')).toBe(PAUSED)
-  await expect.poll(() => page.textContent('#things-note')).toContain('cannot be looked up')
-  expect(await page.locator('#inventory bdi').allTextContents()).toEqual(['pearl'])
-  await page.click('#home-leave')
-  await expect.poll(() => page.textContent('#log')).toContain(`Not given up: ${PAUSED}`)
-
-  await page.click('#mission-play')
-  await expect.poll(() => page.textContent('#mission-text')).toContain('Level 1 of 4')
-  for (const [gate, next] of [
-    [[0, 0, -18], 'Ring 2 of 3'],
-    [[10, 0, -32], 'Ring 3 of 3'],
-    [[0, 0, -44], 'Level 2 of 4']
-  ] as const) {
-    // With nobody to meet there, the jump may never be confirmed.
-    await page.evaluate(place => void window.vorld.teleport([...place]), gate)
-    await expect.poll(() => page.textContent('#mission-text')).toContain(next)
-  }
-  await expect.poll(() => page.evaluate(() => window.vorld.saved('mission.1'))).toBe(true)
-
-  const third = await startHost(data)
-  await expect.poll(() => page.textContent('#log'), { timeout: 60_000 }).toContain('Trading has resumed.')
-  expect(await page.isVisible('#paused')).toBe(false)
-  await expect.poll(() => page.textContent('#things-note')).toBe('')
-  const person = await page.evaluate(() => window.vorld.id)
-  await expect.poll(() => savedFor(third, person, 'mission.1')).toBe(true)
-  await page.reload()
-  await entered(page)
-  await page.click('#mission-play')
-  await expect.poll(() => page.textContent('#mission-text')).toContain('Level 2 of 4')
-})
+)
 
 test('a restored identity has its name and look in a new browser', SLOW, async () => {
   const host = await startPeer(['--world', 'empty', '--data', scratchFolder(), '--keep'])

@@ -5,7 +5,6 @@ import type { Vector3 } from '../src/api/types.js'
 import { distance, entered, newVisitor, openWorld, positionSeen, say, standAt } from './pages.js'
 import { startPeer } from './rpc-peer.js'
 
-const SLOW = { timeout: 180_000 }
 const ROOMY = { viewport: { width: 900, height: 700 } }
 
 declare global {
@@ -44,7 +43,7 @@ async function heard(page: Page): Promise<'left' | 'right' | 'both' | 'nothing'>
   return left + right < 1e-9 ? 'nothing' : left > 4 * right ? 'left' : right > 4 * left ? 'right' : 'both'
 }
 
-test('a voice comes from its side, and not from far away, unpushed, muted or blocked', SLOW, async () => {
+test('a voice comes from its side, and not from far away, unpushed, muted or blocked', { tags: 'long' }, async () => {
   const host = await startPeer(['--name', 'Host'])
   const [speaker, listener] = await Promise.all(
     [0, 1].map(() => newVisitor({ hasWebGl: false, ...ROOMY, permissions: ['microphone', 'camera'] }))
@@ -91,7 +90,7 @@ test('a voice comes from its side, and not from far away, unpushed, muted or blo
   expect(await bo.textContent('#log')).not.toContain('Unheard')
 })
 
-test('a rider on the chairlift is seen on the chair, high over the slope', SLOW, async () => {
+test('a rider on the chairlift is seen on the chair, high over the slope', { tags: 'long' }, async () => {
   const host = await startPeer(['--world', 'snow', '--at', '0,0,-20'])
   const ann = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Ann')
   const bo = await openWorld(await newVisitor({ deviceScaleFactor: 0.25 }), host.ready.url, 'Bo')
@@ -134,7 +133,7 @@ test('a rider on the chairlift is seen on the chair, high over the slope', SLOW,
 
 test(
   'on a phone: the stick rides through a mission that lasts, the trader sells, and the guide leads',
-  SLOW,
+  { tags: 'long' },
   async () => {
     const host = await startPeer(['--world', 'ocean', '--guide', '--trader'])
     const page = await openWorld(

@@ -41,7 +41,7 @@ async function watch(page: Page, kind: 'CanvasRenderingContext2D' | 'OscillatorN
   return () => calls.jsonValue()
 }
 
-test('one page clicks a wired button, and another sees the door open and hears it', SLOW, async () => {
+test('one page clicks a wired button, and another sees the door open and hears it', { tags: 'long' }, async () => {
   const host = await startWorld(`
   - { name: door, position: [2, 2, -7], size: [4, 4, 0.2], color: blue, body: fixed,
       behaviours: { type: interpolator, slide: [0, -4.5, 0], seconds: 0.5 } }
@@ -71,45 +71,49 @@ test('one page clicks a wired button, and another sees the door open and hears i
   expect(await annHeard()).toEqual([])
 })
 
-test('a page drags a crate, then throws another by keyboard, and a peer sees both land elsewhere', SLOW, async () => {
-  const start: Vector3 = [-3, 0.5, -5]
-  const host = await startWorld(
-    `\n  - { name: box, position: [${start.join()}], color: red, body: dynamic, shared: true }`
-  )
-  const page = await openWorld(await newVisitor(), host.ready.url)
-  const placeOf = async (name: string): Promise<Vector3> => (await placesOf(host, name))[0] ?? [NaN, NaN, NaN]
-  await standAt(page, [0, 0, 0])
-  const { x, y } = await settledPatchOf(page, 'red')
-  const facing = await page.evaluate(() => window.vorld.avatar.orientation)
+test(
+  'a page drags a crate, then throws another by keyboard, and a peer sees both land elsewhere',
+  { tags: 'long' },
+  async () => {
+    const start: Vector3 = [-3, 0.5, -5]
+    const host = await startWorld(
+      `\n  - { name: box, position: [${start.join()}], color: red, body: dynamic, shared: true }`
+    )
+    const page = await openWorld(await newVisitor(), host.ready.url)
+    const placeOf = async (name: string): Promise<Vector3> => (await placesOf(host, name))[0] ?? [NaN, NaN, NaN]
+    await standAt(page, [0, 0, 0])
+    const { x, y } = await settledPatchOf(page, 'red')
+    const facing = await page.evaluate(() => window.vorld.avatar.orientation)
 
-  await page.mouse.move(x, y)
-  await page.mouse.down()
-  await page.mouse.move(x + 20, y - 70, { steps: 3 })
-  await expect.poll(async () => (await placeOf('box'))[1]).toBeGreaterThan(2.5)
-  const held = await placeOf('box')
-  // The events carry their own times, so that the swing is as quick on a busy machine.
-  const input = await page.context().newCDPSession(page)
-  const nowSeconds = Date.now() / 1000
-  for (const [step, type] of (['mouseMoved', 'mouseMoved', 'mouseMoved', 'mouseReleased'] as const).entries()) {
-    const place = { x: x + 25 + 15 * Math.min(step, 2), y: y - 70, timestamp: nowSeconds + 0.03 * step }
-    await input.send('Input.dispatchMouseEvent', { type, button: 'left', ...place })
+    await page.mouse.move(x, y)
+    await page.mouse.down()
+    await page.mouse.move(x + 20, y - 70, { steps: 3 })
+    await expect.poll(async () => (await placeOf('box'))[1]).toBeGreaterThan(2.5)
+    const held = await placeOf('box')
+    // The events carry their own times, so that the swing is as quick on a busy machine.
+    const input = await page.context().newCDPSession(page)
+    const nowSeconds = Date.now() / 1000
+    for (const [step, type] of (['mouseMoved', 'mouseMoved', 'mouseMoved', 'mouseReleased'] as const).entries()) {
+      const place = { x: x + 25 + 15 * Math.min(step, 2), y: y - 70, timestamp: nowSeconds + 0.03 * step }
+      await input.send('Input.dispatchMouseEvent', { type, button: 'left', ...place })
+    }
+    await expect.poll(async () => (await placeOf('box'))[1]).toBeLessThan(0.6)
+    // The drag itself took it little more than a metre to the right.
+    await expect.poll(async () => (await placeOf('box'))[0] - held[0]).toBeGreaterThan(3)
+    expect(await page.evaluate(() => window.vorld.avatar.orientation)).toEqual(facing)
+
+    await standAt(page, [-20, 0, 0])
+    await page.keyboard.press('c')
+    await expect.poll(async () => (await placeOf('crate'))[1]).toBeLessThan(0.5)
+    const dropped = await placeOf('crate')
+    await expect.poll(() => page.textContent('#prompt')).toContain('pick up crate')
+    await page.keyboard.press('e')
+    await expect.poll(async () => (await placeOf('crate'))[1]).toBeGreaterThan(1)
+    await page.keyboard.press('f')
+    await expect.poll(async () => distance(await placeOf('crate'), dropped)).toBeGreaterThan(6)
+    await expect.poll(async () => (await placeOf('crate'))[1]).toBeLessThan(0.5)
   }
-  await expect.poll(async () => (await placeOf('box'))[1]).toBeLessThan(0.6)
-  // The drag itself took it little more than a metre to the right.
-  await expect.poll(async () => (await placeOf('box'))[0] - held[0]).toBeGreaterThan(3)
-  expect(await page.evaluate(() => window.vorld.avatar.orientation)).toEqual(facing)
-
-  await standAt(page, [-20, 0, 0])
-  await page.keyboard.press('c')
-  await expect.poll(async () => (await placeOf('crate'))[1]).toBeLessThan(0.5)
-  const dropped = await placeOf('crate')
-  await expect.poll(() => page.textContent('#prompt')).toContain('pick up crate')
-  await page.keyboard.press('e')
-  await expect.poll(async () => (await placeOf('crate'))[1]).toBeGreaterThan(1)
-  await page.keyboard.press('f')
-  await expect.poll(async () => distance(await placeOf('crate'), dropped)).toBeGreaterThan(6)
-  await expect.poll(async () => (await placeOf('crate'))[1]).toBeLessThan(0.5)
-})
+)
 
 test('markup on a sign stays text, a wall stops the board and the camera, and a tap takes a seat', SLOW, async () => {
   const host = await startWorld(`

@@ -76,62 +76,66 @@ const isCached = (page: Page, path: string): Promise<boolean> =>
   page.evaluate(async path => (await caches.match(path)) !== undefined, path)
 const isControlled = (page: Page): Promise<boolean> => page.evaluate(() => navigator.serviceWorker.controller !== null)
 
-test('after one visit the page loads with its host hanging or gone, and takes a new version whole', async () => {
-  const { invite } = await startPeer()
-  const extras = { 'models/a': 'model', invite: 'an invite' }
-  const host = await startHost({ a: new Map([...built(), ...Object.entries(extras)]), b: built() })
-  const visitor = await newVisitor({ hasWebGl: false })
-  const old = await visitor.newPage()
-  await old.goto(`${host.origin}/a/#no-invite`)
-  await old.waitForSelector('#door-form')
-  expect(await fetched(old, 'models/a')).toBe('model')
-  expect(host.asked.filter(url => /sw\.js|rapier/.test(url))).toEqual([])
-  host.sites.a.set('world.json', worldFile(1))
-  await old.fill('#door-invite', invite)
-  await old.keyboard.press('Enter')
-  await expect.poll(() => isControlled(old)).toBe(true)
-  await expect.poll(() => isCached(old, 'models/a')).toBe(true)
-  expect(await fetched(old, 'invite')).toBe('an invite')
-  const neighbour = await openWorld(visitor, `${host.origin}/b/#${invite}`)
-  await expect.poll(() => isControlled(neighbour)).toBe(true)
-  await neighbour.goto('about:blank')
+test(
+  'after one visit the page loads with its host hanging or gone, and takes a new version whole',
+  { tags: 'long' },
+  async () => {
+    const { invite } = await startPeer()
+    const extras = { 'models/a': 'model', invite: 'an invite' }
+    const host = await startHost({ a: new Map([...built(), ...Object.entries(extras)]), b: built() })
+    const visitor = await newVisitor({ hasWebGl: false })
+    const old = await visitor.newPage()
+    await old.goto(`${host.origin}/a/#no-invite`)
+    await old.waitForSelector('#door-form')
+    expect(await fetched(old, 'models/a')).toBe('model')
+    expect(host.asked.filter(url => /sw\.js|rapier/.test(url))).toEqual([])
+    host.sites.a.set('world.json', worldFile(1))
+    await old.fill('#door-invite', invite)
+    await old.keyboard.press('Enter')
+    await expect.poll(() => isControlled(old)).toBe(true)
+    await expect.poll(() => isCached(old, 'models/a')).toBe(true)
+    expect(await fetched(old, 'invite')).toBe('an invite')
+    const neighbour = await openWorld(visitor, `${host.origin}/b/#${invite}`)
+    await expect.poll(() => isControlled(neighbour)).toBe(true)
+    await neighbour.goto('about:blank')
 
-  host.state = 'hanging'
-  const [world, page] = await Promise.all([
-    fetched(old, 'world.json'),
-    openWorld(visitor, `${host.origin}/a/#${invite}`)
-  ])
-  expect(world).toBe(worldFile(1))
+    host.state = 'hanging'
+    const [world, page] = await Promise.all([
+      fetched(old, 'world.json'),
+      openWorld(visitor, `${host.origin}/a/#${invite}`)
+    ])
+    expect(world).toBe(worldFile(1))
 
-  host.sites.a = nextVersion().set('world.json', worldFile(2))
-  await old.evaluate(() =>
-    navigator.serviceWorker.addEventListener('controllerchange', () => (document.title = 'replaced'))
-  )
-  host.state = 'up'
-  host.hangUp()
-  await page.reload()
-  await entered(page)
-  expect(await scriptOf(page)).toBe(`./${ENTRY.replace('.js', '2.js')}`)
-  await expect.poll(() => fetched(page, 'world.json')).toBe(worldFile(2))
-  await expect.poll(() => old.title()).toBe('replaced')
-
-  host.state = 'gone'
-  expect(await imports(old, LAZY)).toBe(true)
-  await page.reload()
-  await entered(page)
-  expect(await scriptOf(page)).toMatch(/2\.js$/)
-  expect(
-    await imports(
-      page,
-      ASSETS.find(path => path.includes('rapier'))!
+    host.sites.a = nextVersion().set('world.json', worldFile(2))
+    await old.evaluate(() =>
+      navigator.serviceWorker.addEventListener('controllerchange', () => (document.title = 'replaced'))
     )
-  ).toBe(true)
-  const answers = await Promise.all(['world.json', 'models/a', 'invite'].map(path => fetched(page, path)))
-  expect(answers).toEqual([worldFile(2), 'model', expect.stringContaining('Failed to fetch')])
-  await neighbour.goto(`${host.origin}/b/index.html`)
-  await neighbour.waitForSelector('#door-form')
-  expect(await scriptOf(neighbour)).toBe(`./${ENTRY}`)
-}, 120_000)
+    host.state = 'up'
+    host.hangUp()
+    await page.reload()
+    await entered(page)
+    expect(await scriptOf(page)).toBe(`./${ENTRY.replace('.js', '2.js')}`)
+    await expect.poll(() => fetched(page, 'world.json')).toBe(worldFile(2))
+    await expect.poll(() => old.title()).toBe('replaced')
+
+    host.state = 'gone'
+    expect(await imports(old, LAZY)).toBe(true)
+    await page.reload()
+    await entered(page)
+    expect(await scriptOf(page)).toMatch(/2\.js$/)
+    expect(
+      await imports(
+        page,
+        ASSETS.find(path => path.includes('rapier'))!
+      )
+    ).toBe(true)
+    const answers = await Promise.all(['world.json', 'models/a', 'invite'].map(path => fetched(page, path)))
+    expect(answers).toEqual([worldFile(2), 'model', expect.stringContaining('Failed to fetch')])
+    await neighbour.goto(`${host.origin}/b/index.html`)
+    await neighbour.waitForSelector('#door-form')
+    expect(await scriptOf(neighbour)).toBe(`./${ENTRY}`)
+  }
+)
 
 test("a peer's plain address stays plain, and reopens its world when that peer has gone", async () => {
   const host = await startPeer()

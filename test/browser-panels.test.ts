@@ -155,7 +155,7 @@ test('building and keys, at 800 × 500', SLOW, async () => {
   expect([await page.inputValue('#say'), await page.locator('#log .speech').count()]).toEqual(['anyone?', 1])
 })
 
-test('selling, guests and the purse, on a phone and then in a new browser', SLOW, async () => {
+test('selling, guests and the purse, on a phone and then in a new browser', { tags: 'long' }, async () => {
   const host = await startPeer(['--world', 'empty', '--at', '0,0,20'])
   const page = await openWorld(await newVisitor({ hasWebGl: false, ...PHONE }), host.ready.url, 'Ann')
   const ann = await page.evaluate(() => window.vorld.id)

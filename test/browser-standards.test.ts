@@ -14,7 +14,7 @@ const painted = (colour: string, geometry: string): string =>
 
 test(
   'an X3D shape follows an entity through a gateway, and a dropped file answers a click',
-  { timeout: 180_000 },
+  { tags: 'long' },
   async () => {
     const scene = join(scratchFolder(), 'scene.x3d')
     writeFileSync(

@@ -16,31 +16,35 @@ async function expectSeenMoving(rider: Page, name: string, watcher: Page): Promi
   await expect.poll(async () => distance(await positionSeen(watcher, name), await ownPosition(rider))).toBeLessThan(0.2)
 }
 
-test('two pages join through a Node peer, and go on moving and chatting after it is killed', SLOW, async () => {
-  const host = await startPeer(WORLD)
-  const ann = await openWorld(await newVisitor(), host.ready.url, 'Ann')
-  const bo = await openWorld(await newVisitor(), host.ready.url, 'Bo')
-  await expect.poll(() => namesInView(ann)).toEqual(['Bo', 'Host'])
-  await expect.poll(() => namesInView(bo)).toEqual(['Ann', 'Host'])
-  await expectSeenMoving(ann, 'Ann', bo)
-  await expectSeenMoving(bo, 'Bo', ann)
-  for (const page of [ann, bo]) {
-    await expect.poll(() => page.evaluate(() => window.vorld.stats().transports)).toMatchObject({ webrtc: 1 })
+test(
+  'two pages join through a Node peer, and go on moving and chatting after it is killed',
+  { tags: 'long' },
+  async () => {
+    const host = await startPeer(WORLD)
+    const ann = await openWorld(await newVisitor(), host.ready.url, 'Ann')
+    const bo = await openWorld(await newVisitor(), host.ready.url, 'Bo')
+    await expect.poll(() => namesInView(ann)).toEqual(['Bo', 'Host'])
+    await expect.poll(() => namesInView(bo)).toEqual(['Ann', 'Host'])
+    await expectSeenMoving(ann, 'Ann', bo)
+    await expectSeenMoving(bo, 'Bo', ann)
+    for (const page of [ann, bo]) {
+      await expect.poll(() => page.evaluate(() => window.vorld.stats().transports)).toMatchObject({ webrtc: 1 })
+    }
+
+    await host.stop('SIGKILL')
+    await expect.poll(() => namesInView(ann)).toEqual(['Bo'])
+    await expect.poll(() => namesInView(bo)).toEqual(['Ann'])
+    await expectSeenMoving(ann, 'Ann', bo)
+    await expectSeenMoving(bo, 'Bo', ann)
+    await say(ann, 'Still there?')
+    await expect.poll(() => bo.textContent('#log')).toContain('Still there?')
+    await say(bo, 'With no server.')
+    await expect.poll(() => ann.locator('#log p').allTextContents()).toEqual(['AnnStill there?', 'BoWith no server.'])
+
+    await bo.close()
+    await expect.poll(() => ann.textContent('#company')).toContain('alone')
   }
-
-  await host.stop('SIGKILL')
-  await expect.poll(() => namesInView(ann)).toEqual(['Bo'])
-  await expect.poll(() => namesInView(bo)).toEqual(['Ann'])
-  await expectSeenMoving(ann, 'Ann', bo)
-  await expectSeenMoving(bo, 'Bo', ann)
-  await say(ann, 'Still there?')
-  await expect.poll(() => bo.textContent('#log')).toContain('Still there?')
-  await say(bo, 'With no server.')
-  await expect.poll(() => ann.locator('#log p').allTextContents()).toEqual(['AnnStill there?', 'BoWith no server.'])
-
-  await bo.close()
-  await expect.poll(() => ann.textContent('#company')).toContain('alone')
-})
+)
 
 test('two tabs of one browser both work, and a reload keeps the name and leaves no ghost', SLOW, async () => {
   const host = await startPeer(WORLD)

@@ -13,29 +13,33 @@ test('--help and --version succeed', async () => {
   expect(await vorld('--version')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\d+\.\d+\.\d+\n$/) })
 })
 
-test('a command whose output is closed ends quietly, with its usual code and its work done', async () => {
-  const [data, recording] = [scratchFolder(), join(scratchFolder(), 'comments.bin')]
-  await (await startPeer(['--data', data, '--world', 'empty'])).stop('SIGTERM')
-  const header = { version: 7, exercise: 1, timestamp: timestampOf(0), status: 0 }
-  const comment = writePdu({ ...header, type: COMMENT, entity: [1, 1, 1], text: 'hello' })
-  // Its end is damaged, so a listing that went on to there would fail.
-  writeFileSync(recording, Buffer.concat([...Array<Uint8Array>(100).fill(comment), Buffer.of(255)]))
-  const unread = async (output: 'stdout' | 'stderr', ...args: string[]): Promise<unknown[]> => {
-    const running = new Running([VORLD, ...args])
-    running.child[output].destroy()
-    return [await running.ended, running.stdout + running.stderr]
-  }
+test(
+  'a command whose output is closed ends quietly, with its usual code and its work done',
+  { tags: 'long' },
+  async () => {
+    const [data, recording] = [scratchFolder(), join(scratchFolder(), 'comments.bin')]
+    await (await startPeer(['--data', data, '--world', 'empty'])).stop('SIGTERM')
+    const header = { version: 7, exercise: 1, timestamp: timestampOf(0), status: 0 }
+    const comment = writePdu({ ...header, type: COMMENT, entity: [1, 1, 1], text: 'hello' })
+    // Its end is damaged, so a listing that went on to there would fail.
+    writeFileSync(recording, Buffer.concat([...Array<Uint8Array>(100).fill(comment), Buffer.of(255)]))
+    const unread = async (output: 'stdout' | 'stderr', ...args: string[]): Promise<unknown[]> => {
+      const running = new Running([VORLD, ...args])
+      running.child[output].destroy()
+      return [await running.ended, running.stdout + running.stderr]
+    }
 
-  expect(await unread('stdout', '--help')).toEqual([0, ''])
-  expect(await unread('stdout', 'dis', 'decode', recording)).toEqual([0, ''])
-  expect(await unread('stdout', 'peer', '--data', data)).toEqual([0, ''])
-  expect(await unread('stdout', 'recover', '--data', data, '--force', '--dry-run')).toEqual([0, ''])
-  expect(await unread('stderr', 'recover', '--data', data, '--force', '--json')).toEqual([
-    0,
-    expect.stringContaining('"recovered":true')
-  ])
-  expect(await unread('stderr', 'fly')).toEqual([2, ''])
-}, 120_000)
+    expect(await unread('stdout', '--help')).toEqual([0, ''])
+    expect(await unread('stdout', 'dis', 'decode', recording)).toEqual([0, ''])
+    expect(await unread('stdout', 'peer', '--data', data)).toEqual([0, ''])
+    expect(await unread('stdout', 'recover', '--data', data, '--force', '--dry-run')).toEqual([0, ''])
+    expect(await unread('stderr', 'recover', '--data', data, '--force', '--json')).toEqual([
+      0,
+      expect.stringContaining('"recovered":true')
+    ])
+    expect(await unread('stderr', 'fly')).toEqual([2, ''])
+  }
+)
 
 test.runIf(existsSync('/dev/full'))('output that meets a full disk is a failure', () => {
   const full = openSync('/dev/full', 'w')

@@ -11,7 +11,7 @@ const idAndOwner = (page: Page): Promise<unknown[]> =>
 
 test.skipIf(lacksFirefox)(
   'Firefox joins a Node peer, talks to Chromium by WebRTC, and keeps its person and objects',
-  { timeout: 180_000 },
+  { tags: 'long' },
   async () => {
     const [data, profile] = [await scratchFolder(), await scratchFolder()]
     const host = await startPeer({ data })

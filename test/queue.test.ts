@@ -30,6 +30,7 @@ const vorld = (line: string) => start(process.execPath, [CLI, ...line.split(' ')
 
 test.skipIf(!REDIS)(
   'two workers, one killed in the middle of a run, give the same tables as a local sweep',
+  { tags: 'long' },
   async () => {
     writeFileSync(
       join(folder, 'small.yaml'),

@@ -33,7 +33,7 @@ test('a ledger that runs is left alone, unless by force', SLOW, async () => {
   expect(JSON.parse(stdout)).toMatchObject({ recovered: true, isComplete: true })
 })
 
-test('a founder whose keepers are gone is warned, and then is the only keeper', SLOW, async () => {
+test('a founder whose keepers are gone is warned, and then is the only keeper', { tags: 'long' }, async () => {
   const data = scratchFolder()
   const founder = await startPeer(['--data', data, '--world', 'empty'])
   const keepers = await Promise.all(

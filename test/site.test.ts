@@ -122,27 +122,32 @@ test("a private site's files show nothing, and its link needs the invite", async
   expect(isGlb(await peer.readAsset(sailOf(peer)))).toBe(true)
 })
 
-test('a private site lets people meet with no founder, and after an expulsion only its new link does', async () => {
-  const relay = await honestRelay()
-  const network = { rendezvous: [relay.url] }
-  const { site, root, data, invite, write } = await publish({ world: { scene: 'empty', private: true }, network })
-  const visit = (name: string, link = invite) => startPeer({ invite: `${site}/#${link}`, data: join(root, name), name })
-  const ada = await visit('Ada')
-  const eve = await visit('Eve')
-  await eventually(() => expect(namesSeenBy(ada)).toEqual(['Eve']))
-  await eve.leave()
-  const founder = await startPeer({ data, invite: ada.invite })
-  await founder.decree({ ban: eve.id })
-  await Promise.all([founder.leave(), ada.leave()])
+test(
+  'a private site lets people meet with no founder, and after an expulsion only its new link does',
+  { tags: 'long' },
+  async () => {
+    const relay = await honestRelay()
+    const network = { rendezvous: [relay.url] }
+    const { site, root, data, invite, write } = await publish({ world: { scene: 'empty', private: true }, network })
+    const visit = (name: string, link = invite) =>
+      startPeer({ invite: `${site}/#${link}`, data: join(root, name), name })
+    const ada = await visit('Ada')
+    const eve = await visit('Eve')
+    await eventually(() => expect(namesSeenBy(ada)).toEqual(['Eve']))
+    await eve.leave()
+    const founder = await startPeer({ data, invite: ada.invite })
+    await founder.decree({ ban: eve.id })
+    await Promise.all([founder.leave(), ada.leave()])
 
-  const renewed = (await write()).invite
-  await Promise.all([
-    expect(visit('Eve')).rejects.toThrow(refusal('banned')),
-    expect(visit('Eve again')).rejects.toThrow(refusal('bad-invite', /revoked/))
-  ])
-  const [back] = await Promise.all([visit('Ada'), visit('Bo', renewed)])
-  await eventually(() => expect(namesSeenBy(back)).toEqual(['Bo']))
-}, 120_000)
+    const renewed = (await write()).invite
+    await Promise.all([
+      expect(visit('Eve')).rejects.toThrow(refusal('banned')),
+      expect(visit('Eve again')).rejects.toThrow(refusal('bad-invite', /revoked/))
+    ])
+    const [back] = await Promise.all([visit('Ada'), visit('Bo', renewed)])
+    await eventually(() => expect(namesSeenBy(back)).toEqual(['Bo']))
+  }
+)
 
 test('altered files are refused by name', async () => {
   const { site, folder } = await publish({ network: { rendezvous: ['ws://127.0.0.1:9'] } })

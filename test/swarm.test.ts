@@ -11,7 +11,7 @@ function scenario(text: string): string[] {
   return [join(folder, 'own.yaml'), '--out', join(folder, 'out')]
 }
 
-test('real peers and their simulation are scored alike, in one report', async () => {
+test('real peers and their simulation are scored alike, in one report', { tags: 'long' }, async () => {
   const args = scenario('duration: 20\nmeasureFrom: 15\nworld: { size: 30 }\nobjects: { count: 6, editsPerSecond: 2 }')
   const { code, stdout } = await vorld('swarm', ...args, '--peers', '3', '--seed', '7', '--processes', '2', '--json')
   expect(code).toBe(0)

@@ -18,7 +18,7 @@ test.each([
   expect(namedIn(wordsOf(line), places)).toBe(place)
 })
 
-test('the guide takes a reply from afar, and leads out of one hall into another', { timeout: 120_000 }, async () => {
+test('the guide takes a reply from afar, and leads out of one hall into another', { tags: 'long' }, async () => {
   const guide = await startPeer({ world: { scene: 'ocean' }, name: 'Guide (bot)', at: [0, 0, -42] })
   const guest = await startPeer({ invite: guide.invite, name: 'Ann', at: [0, 0, -35] })
   beGuide(guide)

@@ -32,19 +32,23 @@ test('a storm fails keepers that ignore locks and versions', () => {
   expect(violations).toContainEqual(expect.stringMatching(/doubled|went to|payments|two transactions/))
 })
 
-test('a storm fails keepers that found a silent shard anew, as the archive does, and commit after ten minutes', () => {
-  const tick = Reflect.get(Ledger.prototype, 'tick')
-  vi.spyOn(Ledger.prototype, 'tick').mockImplementation(function (this: Ledger, stalledMs) {
-    const keepers = Reflect.get(this, 'parts') as Keepers
-    const { now } = keepers
-    const { replicas } = this.shards
-    const lost = replicas.all.find(({ raft }) => raft.isVoter && now - raft.heardAt > 600_000)
-    if (lost) {
-      replicas.retire(lost)
-      replicas.found(firstConfig(lost.config.era, keepers.member, { ...lost.config, repairs: 1 }))
-    }
-    tick.call(this, stalledMs)
-  })
-  const { violations } = runStorm(1, { ...SMALL, ordeal: 'partition', keepers: 'anyone' })
-  expect(violations).toContainEqual(expect.stringMatching(/two transactions wrote|is undone|payments|went to/))
-})
+test(
+  'a storm fails keepers that found a silent shard anew, as the archive does, and commit after ten minutes',
+  { tags: 'long' },
+  () => {
+    const tick = Reflect.get(Ledger.prototype, 'tick')
+    vi.spyOn(Ledger.prototype, 'tick').mockImplementation(function (this: Ledger, stalledMs) {
+      const keepers = Reflect.get(this, 'parts') as Keepers
+      const { now } = keepers
+      const { replicas } = this.shards
+      const lost = replicas.all.find(({ raft }) => raft.isVoter && now - raft.heardAt > 600_000)
+      if (lost) {
+        replicas.retire(lost)
+        replicas.found(firstConfig(lost.config.era, keepers.member, { ...lost.config, repairs: 1 }))
+      }
+      tick.call(this, stalledMs)
+    })
+    const { violations } = runStorm(1, { ...SMALL, ordeal: 'partition', keepers: 'anyone' })
+    expect(violations).toContainEqual(expect.stringMatching(/two transactions wrote|is undone|payments|went to/))
+  }
+)

@@ -76,7 +76,7 @@ test.each(['six.zip', 'reseated.zip', 'alone.zip'])(
   }
 )
 
-test('the founder of six, back alone, is refused until it recovers', SLOW, async () => {
+test('the founder of six, back alone, is refused until it recovers', { tags: 'long' }, async () => {
   const world = oldWorld('six.zip')
   const [founder] = world.persons
   expect(world.seated).toContain(founder)

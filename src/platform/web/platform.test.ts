@@ -9,53 +9,57 @@ const statsOf = (page: Page): Promise<Stats> => page.evaluate(() => peer.stats()
 const openConnections = (page: Page): Promise<number> =>
   page.evaluate(() => made.filter(each => each.deref()?.connectionState === 'connected').length)
 
-test('with the Node peer gone, tabs signal for each other, send poses unreliably and free what they close', async () => {
-  const host = await startPeer()
-  const open = await startChromium('http://127.0.0.1')
-  const pages = [await open(), await open(), await open()]
-  for (const page of pages) await enterIn(page, { invite: host.invite })
-  await eventually(async () => {
-    for (const page of pages) expect((await statsOf(page)).transports.webrtc).toBeGreaterThanOrEqual(2)
-  })
-  await host.leave()
-  const expectTriangle = (): Promise<void> =>
-    eventually(async () => {
-      for (const page of pages) {
-        const { seen, transports } = await statsOf(page)
-        expect([seen, transports, await openConnections(page)]).toEqual([2, { webrtc: 2 }, 2])
-      }
-    }, 30_000)
-  await expectTriangle()
-
-  // Only the third tab can bring two together again. The second connection to close has signalled for the first's successor.
-  const [page] = pages
-  for (let closed = 0; closed < 2; closed++) {
-    const before = await page.evaluate(() => {
-      made
-        .find(each => each.deref()?.connectionState === 'connected')
-        ?.deref()
-        ?.close()
-      return made.length
+test(
+  'with the Node peer gone, tabs signal for each other, send poses unreliably and free what they close',
+  { tags: 'long' },
+  async () => {
+    const host = await startPeer()
+    const open = await startChromium('http://127.0.0.1')
+    const pages = [await open(), await open(), await open()]
+    for (const page of pages) await enterIn(page, { invite: host.invite })
+    await eventually(async () => {
+      for (const page of pages) expect((await statsOf(page)).transports.webrtc).toBeGreaterThanOrEqual(2)
     })
-    await eventually(async () => expect(await page.evaluate(() => made.length)).toBeGreaterThan(before))
+    await host.leave()
+    const expectTriangle = (): Promise<void> =>
+      eventually(async () => {
+        for (const page of pages) {
+          const { seen, transports } = await statsOf(page)
+          expect([seen, transports, await openConnections(page)]).toEqual([2, { webrtc: 2 }, 2])
+        }
+      }, 30_000)
     await expectTriangle()
-  }
 
-  await eventually(async () => {
-    await page.evaluate(() =>
-      peer.move({ position: peer.avatar.position, velocity: [Math.random() * 3, 0, 0], animation: 9 })
-    )
-    expect((await statsOf(page)).unreliableFramesSent).toBeGreaterThan(0)
-    for (const other of pages.slice(1)) {
-      expect(await other.evaluate(() => peer.look().peers.map(({ animation }) => animation))).toContain(9)
+    // Only the third tab can bring two together again. The second connection to close has signalled for the first's successor.
+    const [page] = pages
+    for (let closed = 0; closed < 2; closed++) {
+      const before = await page.evaluate(() => {
+        made
+          .find(each => each.deref()?.connectionState === 'connected')
+          ?.deref()
+          ?.close()
+        return made.length
+      })
+      await eventually(async () => expect(await page.evaluate(() => made.length)).toBeGreaterThan(before))
+      await expectTriangle()
     }
-  })
-  const uncollected = async (): Promise<string[]> => {
-    await page.requestGC()
-    return page.evaluate(() => made.flatMap(each => each.deref()?.connectionState ?? []))
+
+    await eventually(async () => {
+      await page.evaluate(() =>
+        peer.move({ position: peer.avatar.position, velocity: [Math.random() * 3, 0, 0], animation: 9 })
+      )
+      expect((await statsOf(page)).unreliableFramesSent).toBeGreaterThan(0)
+      for (const other of pages.slice(1)) {
+        expect(await other.evaluate(() => peer.look().peers.map(({ animation }) => animation))).toContain(9)
+      }
+    })
+    const uncollected = async (): Promise<string[]> => {
+      await page.requestGC()
+      return page.evaluate(() => made.flatMap(each => each.deref()?.connectionState ?? []))
+    }
+    await expect.poll(uncollected, { interval: 1000 }).toEqual(['connected', 'connected'])
   }
-  await expect.poll(uncollected, { interval: 1000 }).toEqual(['connected', 'connected'])
-}, 120_000)
+)
 
 test('tabs are slots of one person, a reload keeps its id, and the store follows an invite to another world', async () => {
   const [host, other] = [await startPeer(), await startPeer()]
