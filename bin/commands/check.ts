@@ -68,7 +68,7 @@ async function check(source: string, { time, json, behaviours: modules = [] }: C
 
 async function play(scene: Scene, behaviours: Behaviours, seconds: number): Promise<Outcome> {
   const { createSimulation } = await import('../../sim/engine/simulation.js')
-  const { loadPhysics } = await import('../../sim/engine/physics.js')
+  const { loadPhysics } = await import('../../src/world/physics/load.js')
   // Containers are opened, since a peer runs only the objects on its own side of one.
   const open = { ...scene, objects: scene.objects.map(object => ({ ...object, container: false })) }
   const physics = seconds > 0 ? await loadPhysics() : undefined

@@ -24,6 +24,24 @@ const FOR_BROWSERS = [
   [/gossipsub.dist.src.metrics\.js$/, code => code.replace(/^export function getMetrics[^]*/m, refusing)],
   // No peer dials a /dnsaddr.
   [/libp2p.dist.src.*resolvers.dnsaddr\.js$/, () => 'export const dnsaddrResolver = { canResolve: () => false }'],
+  // A link stands in for a reservation, so no page seeks relays, reserves a slot or listens on one.
+  [/circuit-relay-v2.dist.src.transport.listener\.js$/, refusing],
+  [
+    /circuit-relay-v2.dist.src.transport.(discovery|reservation-store)\.js$/,
+    () => 'class Idle extends EventTarget {}\nexport { Idle as RelayDiscovery, Idle as ReservationStore }'
+  ],
+  [/multiformats.dist.src.bases.base256emoji\.js$/, () => 'export {}'],
+  // Of d3's drawing, `cellPolygon` needs only `renderCell`, and gives it a context.
+  [
+    /d3-delaunay\.mjs$/,
+    code =>
+      code
+        .replace(
+          /^ {2}\*?(render|renderBounds|render(Points|Hull|Triangle)|(hull|triangle)Polygons?)\([^]*?^ {2}\}/gm,
+          ''
+        )
+        .replaceAll('new Path', 'undefined')
+  ],
   // libp2p's debugging log.
   [
     /@libp2p.logger.dist.src.index\.js$/,
@@ -41,19 +59,19 @@ const FOR_BROWSERS = [
         .replace(/^( *)((?:\w+\??\.)*log(?:\.trace|\.error)?\(['"`])/gm, '$1false && $2')
   ],
   // The methods for formats of strings, such as `email`, and for JSON Schema. `z.toJSONSchema` needs none of them.
+  // Also the compiler of parsers, which would need `eval`.
   [
     /zod.v4.classic.schemas\.js$/,
     code =>
       code
         .replace(/^import .*json-schema.*/gm, '')
+        .replace('$ZodObjectJIT', () => '$ZodObject')
         .replace(/create\w+JSONSchemaMethod\(|processors\.aggregateChecks\(/g, 'void (')
         .replace(/^ *inst\._zod\.processJSONSchema = .*;$/gm, '')
         .replace(/^ {4}\w+\(params\) \{\n +return this\.check\(core\._\w+\(Zod\w+, params\)\);\n {4}\},$/gm, '')
   ],
   // webpack would take these for a reason to act as Node.
-  [/draco_decoder_gltf_nodejs\.js$/, code => code.replace(/__(file|dir)name/g, 'undefined')],
-  // Level stores only bytes and text here, for which it needs no Buffer.
-  [/node_modules.buffer.index\.js$/, () => 'module.exports = undefined']
+  [/draco_decoder_gltf_nodejs\.js$/, code => code.replace(/__(file|dir)name/g, 'undefined')]
 ]
 
 /** @type {Edit[]} */

@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
-import { loadPhysics } from '../engine/physics.js'
+import { loadPhysics } from '../../src/world/index.js'
 import type { StormOptions } from './options.js'
 import { runStorm, type StormResult } from './storm.js'
 

@@ -1,6 +1,6 @@
 // A thread that runs the storm of each seed that it is sent.
 import { parentPort, workerData } from 'node:worker_threads'
-import { loadPhysics } from '../engine/physics.js'
+import { loadPhysics } from '../../src/world/index.js'
 import type { StormOptions } from './options.js'
 import { runStorm } from './storm.js'
 

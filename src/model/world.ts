@@ -1,13 +1,10 @@
 // What the live world and its driver say to each other.
-import type Rapier from '@dimforge/rapier3d-compat'
 import type { Blueprint } from './blueprint.js'
 import type { Behaviour, Json, Land, ObjectOptions, Quaternion, Vector3 } from './objects.js'
 import type { Refusal } from './refusal.js'
 
 export type AnyBehaviour = Behaviour<unknown, unknown>
 export type Behaviours = Readonly<Record<string, AnyBehaviour>>
-
-export type PhysicsEngine = typeof Rapier
 
 export type Scenery = Blueprint & { name: string }
 

@@ -1,8 +1,7 @@
-// What a peer keeps of a world, in a `level` database. Each value carries a checksum, and each write a tally, which is
+// What a peer keeps of a world, in a database. Each value carries a checksum, and each write a tally, which is
 // their sum, since LevelDB skips a damaged stretch of its log without a word.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
-import type { Level } from 'level'
 import { Reader, Writer } from '../../overlay/index.js'
 import { VorldError } from '../api/errors.js'
 import { ignore } from '../async/signals.js'
@@ -12,10 +11,16 @@ const FORMAT = 2
 /** Its value begins with the format, in every version. The world's own keys are printable. */
 const TALLY_KEY = '\0'
 const CHECKSUM_BYTES = 4
-export const ENCODINGS = { keyEncoding: 'utf8', valueEncoding: 'view' }
 
-export type Database = Level<string, Uint8Array>
 type Changes = ReadonlyMap<string, Uint8Array | undefined>
+
+export interface Database {
+  /** Everything, in order of keys. */
+  read(): Promise<Array<[key: string, value: Uint8Array]>>
+  /** All or nothing, and synced. */
+  write(changes: Changes): Promise<void>
+  close(): Promise<void>
+}
 
 export interface OpenDisk {
   readonly isLasting: boolean
@@ -77,7 +82,7 @@ export async function readContents(database: Database, source: string): Promise<
   const contents: Contents = { values: new Map(), checksums: new Map() }
   let tally: Uint8Array | undefined
   // In order of keys, so the format is known before any value that another format may check otherwise.
-  for (const [key, bytes] of await database.iterator().all()) {
+  for (const [key, bytes] of await database.read()) {
     const value = new Uint8Array(bytes.subarray(CHECKSUM_BYTES))
     if (bytes.length < CHECKSUM_BYTES || checksumIn(bytes) !== checksumIn(checksumOf(key, value))) {
       throw damaged(source, new Error('a wrong checksum'))
@@ -96,12 +101,7 @@ export async function readContents(database: Database, source: string): Promise<
 }
 
 /** `open` is called now, and again after each failure: LevelDB would append to a torn log, and lose what follows. */
-export async function createDisk(
-  open: () => Promise<Database>,
-  source: string,
-  known?: Contents,
-  flush?: () => Promise<void>
-): Promise<OpenDisk> {
+export async function createDisk(open: () => Promise<Database>, source: string, known?: Contents): Promise<OpenDisk> {
   let database: Database | undefined = await open()
   const shut = async (): Promise<void> => {
     await database?.close().catch(ignore)
@@ -129,12 +129,8 @@ export async function createDisk(
       unwritten.set(key, bytes)
     }
     unwritten.set(TALLY_KEY, withChecksum(TALLY_KEY, tallyOf(sum)))
-    const operations = [...unwritten].map(([key, value]) =>
-      value ? { type: 'put' as const, key, value } : { type: 'del' as const, key }
-    )
     database ??= await open()
-    await database.batch(operations, { sync: true })
-    await flush?.()
+    await database.write(unwritten)
     unwritten.clear()
   }
 

@@ -1,16 +1,31 @@
 // A browser's disk, in IndexedDB.
-import { Level } from 'level'
-import { makeDurable } from '../net/patches/browser-level.js'
-import { createDisk, ENCODINGS, storageError, type Database, type OpenDisk } from './disk.js'
+import { utf8ToBytes } from '@noble/hashes/utils.js'
+import { openDB } from 'idb'
+import { createDisk, storageError, type Database, type OpenDisk } from './disk.js'
 
 /** Without Web Locks each new tab draws a new slot, and would leave one more database behind for ever. */
 const MAX_TEMPORARY_DATABASES = 8
 
+/** One store, named like its database, with binary keys. */
 async function openIndexed(name: string): Promise<Database> {
-  const database: Database = new Level(name, { ...ENCODINGS, prefix: '' })
-  await database.open()
-  makeDurable(database)
-  return database
+  const database = await openDB(name, 1, { upgrade: empty => void empty.createObjectStore(name) })
+  return {
+    async read() {
+      const { store, done } = database.transaction(name)
+      const [keys, values] = await Promise.all([store.getAllKeys(), store.getAll(), done])
+      const decoder = new TextDecoder()
+      return keys.map((key, index) => [decoder.decode(key as ArrayBuffer), values[index] as Uint8Array])
+    },
+    async write(changes) {
+      // By default Chromium reports a write before it has synced.
+      const { store, done } = database.transaction(name, 'readwrite', { durability: 'strict' })
+      const requests = [...changes].map(([key, value]) =>
+        value ? store.put(value, utf8ToBytes(key)) : store.delete(utf8ToBytes(key))
+      )
+      await Promise.all([...requests, done])
+    },
+    close: async () => database.close()
+  }
 }
 
 export function openIndexedDisk(name: string): Promise<OpenDisk> {

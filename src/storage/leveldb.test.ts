@@ -4,7 +4,6 @@ import { join } from 'node:path'
 import { Level } from 'level'
 import { expect, test, vi } from 'vitest'
 import { refusal, scratchFolder } from '../testing/peers.js'
-import { createDisk, ENCODINGS, type Database } from './disk.js'
 import { openLevelDisk } from './leveldb.js'
 
 /** Digests, so that LevelDB cannot compress them. */
@@ -46,8 +45,10 @@ async function flipValue(folder: string, pattern: RegExp, key: string): Promise<
   await writeFile(file, bytes)
 }
 
+type Database = Level<string, Uint8Array>
+
 async function behindItsBack(folder: string, change: (database: Database) => Promise<void>): Promise<void> {
-  const database: Database = new Level(folder, ENCODINGS)
+  const database: Database = new Level(folder, { valueEncoding: 'view' })
   await change(database)
   await database.close()
 }
@@ -124,9 +125,8 @@ test.each<[string, (folder: string) => Promise<void>, Error]>([
 
 test('a write that finds the disk full says so, and lands with the next', async () => {
   const folder = await filledFolder()
-  const opened: Database[] = []
-  const disk = await createDisk(async () => opened[opened.push(new Level(folder, ENCODINGS)) - 1], folder)
-  vi.spyOn(opened[0], 'batch').mockRejectedValue(new Error('IO error: 000007.log: No space left on device'))
+  const disk = await openLevelDisk(folder)
+  vi.spyOn(Level.prototype, 'batch').mockRejectedValueOnce(new Error('IO error: 000007.log: No space left on device'))
   await expect(disk.write(entries('e'))).rejects.toEqual(refusal('full', /disk is full/))
   await disk.write(entries('f'))
   await disk.close()

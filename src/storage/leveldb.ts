@@ -3,7 +3,7 @@ import { copyFile, link, mkdir, open, readdir, readFile, rm } from 'node:fs/prom
 import { join } from 'node:path'
 import { VorldError } from '../api/errors.js'
 import { ignore } from '../async/signals.js'
-import { createDisk, damaged, ENCODINGS, readContents, storageError } from './disk.js'
+import { createDisk, damaged, readContents, storageError } from './disk.js'
 import type { Contents, Database, OpenDisk } from './disk.js'
 
 const DATA_FILE = /^\d+\.(log|ldb)$/
@@ -36,9 +36,19 @@ async function flushDrive(folder: string): Promise<void> {
 
 async function openLevel(folder: string, createIfMissing: boolean): Promise<Database> {
   const { Level } = await loadLevel()
-  const database: Database = new Level(folder, { ...ENCODINGS, createIfMissing })
-  await database.open()
-  return database
+  const level = new Level<string, Uint8Array>(folder, { valueEncoding: 'view', createIfMissing })
+  await level.open()
+  return {
+    read: () => level.iterator().all(),
+    async write(changes) {
+      const operations = [...changes].map(([key, value]) =>
+        value ? { type: 'put' as const, key, value } : { type: 'del' as const, key }
+      )
+      await level.batch(operations, { sync: true })
+      if (process.platform === 'darwin') await flushDrive(folder)
+    },
+    close: () => level.close()
+  }
 }
 
 /** LevelDB changes no file that an earlier start wrote, so hard links make a copy at no cost. */
@@ -76,8 +86,7 @@ export async function openLevelDisk(folder: string): Promise<OpenDisk> {
     const files = await readdir(folder)
     if (hasLostLog(files)) throw damaged(folder, new Error('its log is missing'))
     const contents = files.some(name => DATA_FILE.test(name)) ? await readCopy(folder, files) : undefined
-    const flush = process.platform === 'darwin' ? () => flushDrive(folder) : undefined
-    return await createDisk(() => openLevel(folder, true), folder, contents, flush)
+    return await createDisk(() => openLevel(folder, true), folder, contents)
   } catch (error) {
     throw storageError(`The database ${folder}`, error)
   }

@@ -1,4 +1,4 @@
-// One record to bytes and back. docs/internals/objects.md gives the layouts.
+// One record to bytes and back. docs/internals/objects.md names the fields.
 import { concatBytes, hexToBytes } from '@noble/hashes/utils.js'
 import { z } from 'zod'
 import { Malformed, type Reader, type Writer } from '../../overlay/index.js'

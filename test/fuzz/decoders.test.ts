@@ -122,13 +122,13 @@ function mostly<T>(mangler: Mangler, mangled: T, whole: T): T {
 
 type Row = [key: string, value: Uint8Array]
 
-/** As much of a database as a disk uses, for values that are each written once. */
+/** For values that are each written once. */
 function databaseOf(rows: Row[]): Database {
-  const batch = async (puts: Array<{ key: string; value: Uint8Array }>): Promise<void> => {
-    rows.push(...puts.map(({ key, value }): Row => [key, value]))
+  const write: Database['write'] = async changes => {
+    rows.push(...[...changes].map(([key, value]): Row => [key, value!]))
     rows.sort(([a], [b]) => (a < b ? -1 : 1))
   }
-  return { iterator: () => ({ all: async () => rows }), batch } as unknown as Database
+  return { read: async () => rows, write, close: async () => {} }
 }
 
 async function storedRows(): Promise<Row[]> {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { loadPhysics } from '../../sim/engine/physics.js'
+import { loadPhysics } from '../../src/world/physics/load.js'
 import type { Behaviours } from '../../src/world/index.js'
 import { createSimulation } from '../../testing/index.js'
 import { expectNear, inSight, Stage, view } from './stage.js'

@@ -141,8 +141,9 @@ export function testBundlers(project: string): void {
       const { exports } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
       const entries = Object.keys(exports).filter(path => exports[path].browser)
       const lines = entries.map(path => `export * from 'vorld${path.slice(1)}'`)
-      writeFileSync(join(project, 'src/all.js'), lines.join('\n'))
-      build('esbuild src/all.js --bundle --global-name=globalThis.library --outfile=dist/main.js')
+      writeFileSync(join(project, 'src/entries.js'), lines.join('\n'))
+      writeFileSync(join(project, 'src/all.js'), "import * as all from './entries.js'\nglobalThis.library = all\n")
+      build('esbuild src/all.js --bundle --outfile=dist/main.js')
       expect(readFileSync(join(dist, 'main.js'), 'utf8').match(/ VorldError\d* = class/g)).toHaveLength(1)
       const page = await open(await serveSite(dist))
       expect(await page.evaluate(() => Object.keys(library))).toEqual(

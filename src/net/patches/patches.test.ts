@@ -4,10 +4,9 @@ import { join } from 'node:path'
 import { StrictNoSign } from '@libp2p/gossipsub'
 import type { Listener, Transport } from '@libp2p/interface'
 import { multiaddr } from '@multiformats/multiaddr'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { never, startBareNode } from '../../testing/nodes.js'
 import { eventually } from '../../testing/peers.js'
-import { makeDurable } from './browser-level.js'
 import { startGossipsub } from './gossipsub.js'
 import { insidesOf } from './kad-dht.js'
 import { loadOpenDis } from './open-dis.js'
@@ -78,17 +77,6 @@ test('gossipsub forgets a back-off that has lapsed, long before its fifteenth he
   const peers = new Map(Object.entries({ lapsed: 0, waiting: Date.now() + 60_000 }))
   Reflect.get(router.pubsub, 'backoff').set('topic', peers)
   await eventually(() => expect([...peers.keys()]).toEqual(['waiting']))
-})
-
-test('browser-level begins each transaction through its `db`, which is made strict', () => {
-  const source = read('node_modules/browser-level/index.js')
-  expect(source).toMatch(/get db \(\) \{\s+return this\[kIDB\]/)
-  expect(source).toContain('this[kIDB].transaction(')
-  const transaction = vi.fn()
-  const database = { db: { transaction } }
-  makeDurable(database)
-  database.db.transaction(['store'], 'readwrite')
-  expect(transaction).toHaveBeenCalledWith(['store'], 'readwrite', { durability: 'strict' })
 })
 
 test('open-dis loads without a global', () => {

@@ -27,7 +27,7 @@ import type {
 import { createSharedWorld } from '../../world/index.js'
 import type { Drive } from '../../net/links/links.js'
 import { Load } from './load.js'
-import { loadPhysics } from './physics.js'
+import { tryLoadingPhysics } from './physics.js'
 import type { PeerRecords } from './peer-records.js'
 import type { NetworkStack, StackInputs } from './stack.js'
 
@@ -229,7 +229,7 @@ export function createDriver<Stack extends NetworkStack>(
     verify: (key, body, signature) => verify(key, signature, 'objects', context, body),
     loadPhysics() {
       void entered
-        .then(() => runtime.outside(loadPhysics()))
+        .then(() => runtime.outside(tryLoadingPhysics()))
         .then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
     },
     event: event => report({ kind: 'event', id: event.object, ...event }),

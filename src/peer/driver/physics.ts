@@ -1,19 +1,13 @@
-// Rapier weighs more than all the rest, so it is fetched only when a dynamic body is near.
-import type { PhysicsEngine } from '../../model/world.js'
+// The engine is fetched only when a dynamic body is near.
+import type { PhysicsEngine } from '../../world/physics/engine.js'
+import { loadPhysics } from '../../world/physics/load.js'
 
-let loading: Promise<PhysicsEngine | undefined> | undefined
+let trying: Promise<PhysicsEngine | undefined> | undefined
 
-async function load(): Promise<PhysicsEngine> {
-  const { default: engine } = await import('@dimforge/rapier3d-compat')
-  await engine.init()
-  return engine
-}
-
-/** One engine for all the peers of a process. Never rejects. */
-export function loadPhysics(): Promise<PhysicsEngine | undefined> {
-  loading ??= load().catch((error: unknown) => {
+export function tryLoadingPhysics(): Promise<PhysicsEngine | undefined> {
+  trying ??= loadPhysics().catch((error: unknown) => {
     console.warn('Vorld could not load its physics engine, so this peer leaves bodies to others:', error)
     return undefined
   })
-  return loading
+  return trying
 }

@@ -2,12 +2,12 @@
 import { radiusOf, type Frame } from '../../crdt/frames.js'
 import { add, distance, ZERO } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
-import type { PhysicsEngine } from '../../model/world.js'
 import { keyframeAt, type Keyframe } from '../motion/keyframe.js'
 import type { LiveObject } from '../objects/live-object.js'
+import type { PhysicsEngine } from './engine.js'
 import type { Needs } from './needs.js'
-import { Slopes } from './slopes.js'
-import { avatarAt, Space, type Body } from './space.js'
+import type { Slopes } from './slopes.js'
+import type { Body, Space } from './space.js'
 
 const STEP_MS = 1000 / 30
 /** A peer that is further behind slows its bodies down rather than fall behind for good. */
@@ -65,8 +65,8 @@ export class Bodies {
     if (this.own.size === 0 && first) this.steppedAt = now
     for (const object of this.own.keys()) if (!this.isOwn(object)) this.own.delete(object)
     if (!this.engine || !first) return
-    this.space ??= new Space(this.engine, first, gravity, STEP_MS / 1000)
-    this.slopes ??= hills && new Slopes(this.space, hills)
+    this.space ??= this.engine.createSpace(first, gravity, STEP_MS / 1000)
+    this.slopes ??= hills && new this.engine.Slopes(this.space, hills)
     this.furnish(this.space, own)
   }
 
@@ -177,7 +177,7 @@ export class Bodies {
     }
     for (const [name, body] of this.bodies)
       if (body.kind === 'kinematic' && typeof name !== 'string') body.lead(poses.latestFrame(name))
-    for (const { id, position } of this.parts.surroundings.avatars) this.bodies.get(id)?.lead(avatarAt(position))
+    for (const { id, position } of this.parts.surroundings.avatars) this.bodies.get(id)?.leadAvatar(position)
   }
 
   private isInMotion(object: LiveObject | undefined): boolean {

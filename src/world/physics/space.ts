@@ -1,10 +1,10 @@
 // Rapier, in the world's own terms.
+import type Rapier from '@dimforge/rapier3d-compat'
 import type { Collider, ColliderDesc, RigidBody, Rotation, Vector, World } from '@dimforge/rapier3d-compat'
 import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT, AVATAR_RADIUS, MAX_OBJECT_SPEED } from '../../model/limits.js'
 import { add, distance, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Quaternion, Vector3 } from '../../model/objects.js'
-import type { PhysicsEngine } from '../../model/world.js'
 import type { Pose } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 
@@ -33,7 +33,7 @@ const xyzw = ([x, y, z, w]: Readonly<Quaternion>): Rotation => ({ x, y, z, w })
  * Rapier's binding has no setter for its speed limit, and its `lengthUnit` would also put moving bodies to sleep. So the
  * limit is changed in the snapshot of an empty world, where no other number equals it.
  */
-function emptyWorld(engine: PhysicsEngine): World {
+function emptyWorld(engine: typeof Rapier): World {
   const blank = new engine.World(xyz(ZERO))
   const snapshot = blank.takeSnapshot()
   blank.free()
@@ -48,7 +48,7 @@ export class Space {
   private readonly world: World
 
   constructor(
-    readonly engine: PhysicsEngine,
+    readonly engine: typeof Rapier,
     near: Readonly<Vector3>,
     gravity: number,
     stepSeconds: number
@@ -166,6 +166,10 @@ export class Body {
     this.placement = placement
   }
 
+  leadAvatar(feet: Readonly<Vector3>): void {
+    this.lead(avatarAt(feet))
+  }
+
   launch(pose: Pose): void {
     this.put(pose)
     this.body.setLinvel(xyz(pose.velocity), true)
@@ -192,6 +196,6 @@ function formOf(object: LiveObject, frame: Frame): string {
   return `${object.shape} ${halfSize(object, frame).join()}`
 }
 
-export function avatarAt(feet: Readonly<Vector3>): Placement {
+function avatarAt(feet: Readonly<Vector3>): Placement {
   return { position: add(feet, [0, AVATAR_HEIGHT / 2, 0]), rotation: UPRIGHT }
 }
