@@ -18,10 +18,13 @@ async function openIndexed(name: string): Promise<Database> {
     },
     async write(changes) {
       // By default Chromium reports a write before it has synced.
-      const { store, done } = database.transaction(name, 'readwrite', { durability: 'strict' })
+      const transaction = database.transaction(name, 'readwrite', { durability: 'strict' })
+      const { store, done } = transaction
       const requests = [...changes].map(([key, value]) =>
         value ? store.put(value, utf8ToBytes(key)) : store.delete(utf8ToBytes(key))
       )
+      // Otherwise it would wait for the page, which may be closing.
+      transaction.commit()
       await Promise.all([...requests, done])
     },
     close: async () => database.close()

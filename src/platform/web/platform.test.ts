@@ -189,3 +189,20 @@ test('a page founds worlds from a name, a text, an object and files, and the sam
   })
   expect(revised).toEqual([founded[1][2], [3, 3, 3]])
 })
+
+test('what a behaviour wrote just before a reload is there after it', async () => {
+  const page = await (await startChromium('http://127.0.0.1'))()
+  const scene = { objects: [{ name: 'board', behaviours: 'counter' }] }
+  await enterIn(page, { world: { scene }, data: 'test' })
+  for (const count of [1, 2, 3]) {
+    await Promise.all([
+      page.waitForEvent('load'),
+      page.evaluate(async () => {
+        await peer.object('board')!.tell('add', 1)
+        location.reload()
+      })
+    ])
+    await enterIn(page, { data: 'test' })
+    expect(await page.evaluate(() => peer.object('board')!.props.count)).toBe(count)
+  }
+})

@@ -1,10 +1,13 @@
-// Puts the live world's changes on disk: edits at once, and what behaviours and physics write now and then.
+// Puts the live world's changes on disk: edits at once, what behaviours write within a second, and physics now and then.
+import type { Item } from '../../keepers/disk/items.js'
 import { keyOfObject } from '../../keepers/disk/object-keys.js'
 import type { Said } from '../../messaging/messages.js'
 import type { State } from '../../wire/records.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
+/** A page that is closed may get no time to write. */
+const BEHAVIOUR_MS = 250
 /** After an object has begun to run or has stopped, and while it runs. */
 const CHANGE_MS = 2000
 const RUNNING_MS = 15_000
@@ -19,6 +22,8 @@ export class Archiver {
   /** Each one's hash when it was last known to be in the archive, or on its way there. */
   private readonly archived = new WeakMap<LiveObject, number>()
   private readonly running = new WeakSet<LiveObject>()
+  /** When each that runs here last went to its keepers, or will next. */
+  private readonly uploadAt = new WeakMap<LiveObject, number>()
 
   constructor(private readonly parts: Needs<'quota' | 'interest' | 'keepers' | 'batcher'>) {}
 
@@ -32,8 +37,9 @@ export class Archiver {
     if (item || object.removal) this.noteArchived(object)
     if (!item) return
     if (role === 'author') items.mark(item, { isOwn: true })
-    if (role !== 'witness') uploader.noteWritten(item, item.isRemoved ? 0 : undefined)
-    else uploader.noteWitnessed(item)
+    if (role === 'witness') uploader.noteWitnessed(item)
+    else if (item.isRemoved) uploader.noteWritten(item, 0)
+    else uploader.noteWritten(item, role === 'authority' ? this.nextUploadMs(object) : undefined)
   }
 
   /** Stores what another peer has written, and says where it then is. */
@@ -52,7 +58,7 @@ export class Archiver {
 
   /** Whether its keepers have confirmed it. */
   isSaved(object: LiveObject): boolean {
-    return this.parts.keepers.items.get(keyOfObject(this.parts.tileMetres, object))?.isSaved ?? false
+    return this.itemOf(object)?.isSaved ?? false
   }
 
   isArchived(object: LiveObject): boolean {
@@ -65,10 +71,9 @@ export class Archiver {
 
   /** Has the keepers say whether they hold the same, whatever they have said before. */
   check(object: LiveObject): void {
-    const { keepers, tileMetres } = this.parts
     this.store(object, 'witness')
-    const item = keepers.items.get(keyOfObject(tileMetres, object))
-    if (item) keepers.uploader.note(item, false, 0)
+    const item = this.itemOf(object)
+    if (item) this.parts.keepers.uploader.note(item, false, 0)
   }
 
   /** Called in the middle of a merge. */
@@ -78,8 +83,10 @@ export class Archiver {
     if (mode === 'free') this.running.delete(object)
     else this.running.add(object)
     if (!object.isLasting) return
-    if (incarnation === this.parts.incarnation)
-      this.storeBy(object, now + (goesOn ? RUNNING_MS : CHANGE_MS), 'authority')
+    const ownMs = object.hasBehaviours ? BEHAVIOUR_MS : goesOn ? RUNNING_MS : CHANGE_MS
+    if (incarnation === this.parts.incarnation) this.storeBy(object, now + ownMs, 'authority')
+    // A peer that came back alone would run the object from its old copy, and that state could win.
+    else if (object.hasBehaviours && this.itemOf(object)) this.storeBy(object, now + BEHAVIOUR_MS, 'witness')
     else if (mode === 'free' && interest.of(object.tile).isRoot) this.storeBy(object, now + OTHERS_MS, 'witness')
   }
 
@@ -92,7 +99,22 @@ export class Archiver {
     }
   }
 
+  private itemOf(object: LiveObject): Item | undefined {
+    return this.parts.keepers.items.get(keyOfObject(this.parts.tileMetres, object))
+  }
+
+  /** A rare change goes to the keepers at once, and a stream of them only now and then. */
+  private nextUploadMs(object: LiveObject): number | undefined {
+    const { now } = this.parts
+    if (!object.hasBehaviours || !this.running.has(object)) return undefined
+    const last = this.uploadAt.get(object) ?? -Infinity
+    const next = last > now ? last : Math.max(now + CHANGE_MS, last + RUNNING_MS)
+    this.uploadAt.set(object, next)
+    return next - now
+  }
+
   private storeBy(object: LiveObject, at: number, role: Role): void {
-    if (at < (this.due.get(object)?.at ?? Infinity)) this.due.set(object, { at, role })
+    const earlier = this.due.get(object) ?? { at, role }
+    this.due.set(object, { at: Math.min(at, earlier.at), role: role === 'witness' ? earlier.role : role })
   }
 }
