@@ -82,9 +82,9 @@ test.each([
 
 test("a further driven property counts for an existing object once the founder's revision lists it", () => {
   const { stage, id, define, hit, failures } = scene()
-  const messages: typeof first.messages = { hit: self => self.set({ mood: 'angry' }) }
+  const messages: typeof first.messages = { hit: self => self.set({ shown: 'hurt', mood: 'angry' }) }
   define(stage.peers, { ...first, drives: ['shown', 'mood'], messages })
-  hit(stage.peers[1])
+  expect(hit(stage.peers[1])).not.toBe('hurt')
   expect(failures).toEqual([expect.stringMatching(/"mood" is new under drives.*founder/)])
   const firstScene = { gravity: 9.81, objects: [] }
   const edition = { firstScene, scene: { ...firstScene, drives: { npc: ['mood'] } }, revision: 1 }

@@ -73,15 +73,15 @@ export function createContext(
     set(given) {
       const { props = {} } = frozen(checkedChanges({ props: given }))
       checkTypes(object.blueprint, props)
-      for (const [name, value] of Object.entries(props)) {
+      for (const name of Object.keys(props)) {
         if (!behaviour.drives?.includes(name)) {
           throw forbidden(`The behaviour does not list ${JSON.stringify(name)} under drives.`)
         }
         if (!object.isDriven(name)) {
           throw forbidden(`${JSON.stringify(name)} is new under drives, and counts once the founder has run this code.`)
         }
-        run.props[name] = [object.stampOf(`.${name}`), value]
       }
+      for (const [name, value] of Object.entries(props)) run.props[name] = [object.stampOf(`.${name}`), value]
     },
     move(motion) {
       if (!behaviour.moves) throw forbidden('The behaviour does not have moves: true.')
