@@ -19,20 +19,23 @@ const projects = {
   game: [tarball, 'vite', 'esbuild', 'webpack', 'webpack-cli', 'three', '@types/three', 'react', '@types/react']
 }
 
-for (const [name, packages] of Object.entries(projects)) {
-  console.log(`Installing ${packages.join(', ')}`)
-  const folder = join(scratch, name)
-  mkdirSync(folder)
-  writeFileSync(join(folder, 'package.json'), '{}')
-  const flags = [
-    '--prefix',
-    folder,
-    '--no-audit',
-    '--no-fund',
-    '--loglevel=error',
-    `--logs-dir=${join(folder, 'logs')}`
-  ]
-  if (!npm(['install', ...flags, ...packages])) fail(`installing ${packages.join(', ')} failed`)
+/**
+ * @param {string} folder
+ * @param {string[]} packages
+ */
+function install(folder, packages) {
+  console.log(`Installing in ${folder}`)
+  const flags = ['--no-audit', '--no-fund', '--loglevel=error', `--logs-dir=${join(folder, 'logs')}`]
+  if (!npm(['install', '--prefix', folder, ...flags, ...packages])) fail(`installing in ${folder} failed`)
 }
+
+for (const [name, packages] of Object.entries(projects)) {
+  mkdirSync(join(scratch, name))
+  writeFileSync(join(scratch, name, 'package.json'), '{}')
+  install(join(scratch, name), packages)
+}
+const [program, starter] = [join(scratch, 'tarball/node_modules/.bin/vorld'), join(scratch, 'My Game')]
+if (!run(process.execPath, [program, 'create', starter])) fail('vorld create failed')
+install(starter, [])
 const tests = ['scripts/test.js', '--mode', 'package', ...process.argv.slice(2)]
 process.exitCode = run(process.execPath, tests, { VORLD_INSTALLED: scratch }) ? 0 : 1

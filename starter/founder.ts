@@ -29,8 +29,11 @@ export function founder(): Plugin {
     apply: (_, { command, mode }) => command === 'serve' && mode !== 'test',
     configureServer(server) {
       server.httpServer?.once('listening', () => void update(server))
-      server.watcher.on('all', () => void update(server))
       server.middlewares.use('/invite', (_, response) => void turn.then(() => response.end(peer?.invite)))
+    },
+    // By now Vite has dropped its old copy of the file.
+    hotUpdate({ server }) {
+      if (this.environment.name === 'ssr') void update(server)
     },
     closeBundle: () => turn.then(() => peer?.leave())
   }

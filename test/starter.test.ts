@@ -11,11 +11,12 @@ const GUIDE = readFileSync(join(ROOT, 'docs/guides/first-game.md'), 'utf8')
 const [HILL, RULE, RULE_TEST] = [...GUIDE.matchAll(/^```(?:yaml|ts)\n([^]*?)^```/gm)].map(([, code]) => code)
 
 class Game {
-  readonly folder = join(scratchFolder(), 'My Game')
+  readonly folder = join(process.env.VORLD_INSTALLED ?? scratchFolder(), 'My Game')
 
-  /** `npm run test:package` has a registry to install from. Without one, the clone lends what the tarball needs. */
-  install(): void {
-    if (process.env.VORLD_INSTALLED) return void this.shell('npm install --no-audit --no-fund')
+  /** `npm run test:package` has created and installed it. Tests reach no registry, so the clone lends what is needed. */
+  async create(): Promise<void> {
+    if (process.env.VORLD_INSTALLED) return
+    expect(await vorld('create', this.folder)).toMatchObject({ code: 0, stderr: '' })
     const modules = join(this.folder, 'node_modules')
     mkdirSync(join(modules, 'vorld'), { recursive: true })
     for (const name of readdirSync(join(ROOT, 'node_modules')).filter(name => !name.startsWith('.')))
@@ -46,9 +47,8 @@ async function open(url: string): Promise<Page> {
 
 test('two pages play the starter while its level and its code change', { timeout: 240_000 }, async () => {
   const game = new Game()
-  expect(await vorld('create', game.folder)).toMatchObject({ code: 0, stderr: '' })
+  await game.create()
   expect(await vorld('create', game.folder)).toMatchObject({ code: 2, stderr: expect.stringMatching(/empty folder/) })
-  game.install()
   const port = String(await freePort())
   const dev = new Running(['node_modules/vite/bin/vite.js', '--host', '127.0.0.1', '--port', port], game.folder)
   await dev.printed(/Local/)
@@ -67,6 +67,11 @@ test('two pages play the starter while its level and its code change', { timeout
   const before = await scores()
   let loads = 0
   for (const page of pages) page.on('load', () => loads++)
+
+  // The founder must load the code as it is after the very first save.
+  const revision = await ann.evaluate(() => peer.world.revision)
+  game.edit('src/behaviours.ts', ['{ hops: number }> = {', "{ hops: number }> = {\n  drives: ['glint'],"])
+  await ann.waitForFunction(first => peer.world.revision > first, revision)
 
   game.edit('world.yaml', ['[0, 1, -7]', '[0, 1, oops]'])
   await expect.poll(() => dev.stderr).toMatch(/world\.yaml:\d+/)
