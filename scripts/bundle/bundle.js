@@ -1,6 +1,6 @@
 // Bundles what the package ships, into dist/node and dist/browser. Only `dependencies` and `peerDependencies` stay
 // outside, so a user installs none of the rest. The entries of one folder share their chunks, and so their classes.
-import { chmodSync, existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { build } from 'rolldown'
 import { ROOT } from '../run.js'
@@ -57,7 +57,7 @@ function bundle(platform, entries, outside, plugins) {
 }
 
 const command = join(ROOT, 'bin/vorld.ts')
-const forNode = [[basename(manifest.bin.vorld, '.js'), command], ...entriesOf('node')]
+const forNode = [['vorld', command], ...entriesOf('node')]
 /** `ws` does without them. */
 const accelerators = ['bufferutil', 'utf-8-validate']
 await Promise.all([
@@ -70,4 +70,3 @@ await Promise.all([
     [trimForBrowsers(), browserFiles(), oneFirstChunk(join(ROOT, 'src/browser.ts'))]
   )
 ])
-chmodSync(join(ROOT, manifest.bin.vorld), 0o755)

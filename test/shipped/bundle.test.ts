@@ -15,7 +15,7 @@ function link(from: string, to: string): void {
 }
 
 beforeAll(() => {
-  for (const path of ['package.json', 'dist/node'])
+  for (const path of ['package.json', 'bin/launch.js', 'dist/node'])
     cpSync(join(ROOT, path), installed(`vorld/${path}`), { recursive: true })
   for (const path of ['dist/browser', 'dist/client', 'worlds', 'scenarios']) link(path, `vorld/${path}`)
   const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
