@@ -44,7 +44,7 @@ async function collect({ data, invite, scope }: Source, file: string): Promise<C
     .then(bytes => decodeCheckpoint(bytes, file))
     .catch(ignore)
   const visit = await visitWorld({ data, invite })
-  const { peer, calls, secret, door, reach } = visit
+  const { peer, calls, secret, door, reach, settings } = visit
   try {
     const pages: Page[] = []
     const counts = await calls.askKeeping<{ objects: number; records: number }>((keeping, now, done) =>
@@ -63,7 +63,8 @@ async function collect({ data, invite, scope }: Source, file: string): Promise<C
     }
     const statements = door.gate?.roster.all.map(({ bytes }) => bytes)
     const members = statements && { ticket: decodeInvite(peer.invite).ticket!, statements }
-    return { ...counts, scope, definition, secret, members, isExposed: reach.isExposed, pages }
+    const network = settings.current?.bytes
+    return { ...counts, scope, definition, secret, members, network, isExposed: reach.isExposed, pages }
   } finally {
     await peer.leave()
   }

@@ -45,7 +45,8 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
   const pages = checkpoint.pages.map(page => page.with(-1, page[page.length - 1] ^ 1))
   for (const bytes of [
     (await readFile(file)).subarray(0, -1),
-    Buffer.concat(encodeCheckpoint({ ...checkpoint, pages }))
+    Buffer.concat(encodeCheckpoint({ ...checkpoint, pages })),
+    Buffer.concat(encodeCheckpoint({ ...checkpoint, network: new Uint8Array(100) }))
   ]) {
     await writeFile(bad, bytes)
     await expect(restoreCheckpoint(bad, copy, false)).rejects.toEqual(refusal('bad-option', /The checkpoint/))
@@ -67,6 +68,21 @@ test('a checkpoint restores a private world, or resets it for its founder, and a
   await eventually(() => expect([merged, copied, reset].map(owners)).toEqual([{ gift: FRIEND }, whole, whole]))
   expect(await reset.transact(transaction => transaction.count('coins'))).toBe(7)
   await reset.transact(transaction => transaction.give(lamp.id, FRIEND))
+})
+
+test('a restored or reset world keeps its revision, its relays and its ICE servers', async () => {
+  const scratch = await scratchFolder()
+  const [old, copy, fresh, file] = ['old', 'copy', 'fresh', 'file'].map(name => join(scratch, name))
+  const network = { rendezvous: ['ws://127.0.0.1:9/'], iceServers: ['stun:127.0.0.1:9'] }
+  const founder = await startPeer({ data: old, world: {}, network })
+  await founder.revise({ maxSpeed: 7 })
+  await exportCheckpoint(file, { invite: founder.invite, scope: 'world' })
+  await founder.leave()
+  await importIdentity(fresh, await exportIdentity(old))
+  for (const data of [copy, fresh]) {
+    await restoreCheckpoint(file, data, data === fresh)
+    expect(await startPeer({ data })).toMatchObject({ network, world: { maxSpeed: 7 } })
+  }
 })
 
 test.runIf(process.platform !== 'win32')(

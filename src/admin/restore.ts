@@ -7,10 +7,12 @@ import { enterSteered, type Entered } from '../peer/enter.js'
 import { founding, type Intent } from '../peer/entry/intent.js'
 import { VorldError } from '../api/errors.js'
 import { personFrom, type Person } from '../identity/keys.js'
+import { decodeSettings, type NetworkSettings } from '../net/settings/settings.js'
 import { nodePlatform } from '../platform/node/platform.js'
 import { storageError } from '../storage/disk.js'
 import { MAX_QUOTA_BYTES } from '../storage/limits.js'
 import type { Store } from '../storage/store.js'
+import { unlessMalformed } from '../wire/schema.js'
 import { checkHead, decodeCheckpoint, HEAD_BYTES, type Checkpoint } from '../formats/checkpoint/format.js'
 
 const MOVE_IDENTITY = '"vorld identity export --data OLD | vorld identity import --data NEW"'
@@ -30,6 +32,13 @@ async function tryOut(checkpoint: Checkpoint, file: string): Promise<void> {
   } finally {
     await peer.leave()
   }
+}
+
+function networkOf({ network, definition }: Checkpoint, file: string): NetworkSettings | undefined {
+  if (!network) return undefined
+  const settings = unlessMalformed(() => decodeSettings(network, definition.hash))
+  if (settings && equalBytes(settings.founder, definition.founder)) return settings
+  throw new VorldError('bad-option', `The checkpoint ${file} names relays that its world's founder has not.`)
 }
 
 async function checkRightToReset({ scope, definition }: Checkpoint, data: string): Promise<void> {
@@ -70,9 +79,11 @@ export interface Restored {
 
 export async function restoreCheckpoint(file: string, data: string, reset: boolean): Promise<Restored> {
   const checkpoint = decodeCheckpoint(await readChecked(file), file)
+  const network = networkOf(checkpoint, file)
   if (reset) await checkRightToReset(checkpoint, data)
   await tryOut(checkpoint, file)
 
+  let founder: Person | undefined
   function decide({ kept: { world, contacts }, folder }: Store, person: Person): Intent {
     if (world && reset) {
       const remedy = `give it a new folder, with the founder's identity: ${MOVE_IDENTITY}`
@@ -83,12 +94,17 @@ export async function restoreCheckpoint(file: string, data: string, reset: boole
       throw new VorldError('foreign-world', `${holding}; use another folder to restore this checkpoint.`)
     }
     if (!reset) return { ...opening(checkpoint), remembered: contacts }
+    founder = person
     const secret = newSecret()
     return founding(resetDefinition(person, checkpoint.definition, secret), secret)
   }
 
-  async function furnish({ calls, reach }: Entered): Promise<void> {
+  async function furnish({ calls, reach, settings }: Entered): Promise<void> {
     if (checkpoint.isExposed) reach.expose()
+    // Settings are signed for one world, so a reset signs them anew.
+    if (network && founder)
+      settings.revise(founder, { rendezvous: [...network.rendezvous], iceServers: [...network.iceServers] })
+    else if (network) settings.take(network.bytes)
     try {
       // One call makes one write, which lands whole or not at all.
       await calls.askKeeping<undefined>((keeping, now, done) => {

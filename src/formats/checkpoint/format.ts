@@ -1,5 +1,6 @@
 // A checkpoint file: magic, format, flags, then parts that each follow their length (the world's definition, its secret,
-// in format 2 its members, the pages, an empty part), three counts, and the SHA-256 of all that.
+// in format 2 its members and network settings if it has them, the pages, an empty part), three counts, and the
+// SHA-256 of all that.
 import { createHash } from 'node:crypto'
 import { equalBytes, Malformed, Reader, Writer } from '../../../overlay/index.js'
 import {
@@ -17,9 +18,9 @@ import type { Page } from '../../world/index.js'
 
 /** Like PNG's, it shows a transfer that took the file for text. */
 export const MAGIC = Uint8Array.from(Buffer.from('\x89VORLD\r\n\x1a\n', 'latin1'))
-/** Format 1 lacks `members`, and is still written for a public world. */
+/** Format 1 lacks `members` and `network`, and is still written for a world that has neither. */
 const FORMAT = 2
-const [INVENTORY, EXPOSED] = [1, 2]
+const [INVENTORY, EXPOSED, NETWORK] = [1, 2, 4]
 const CHECKSUM_BYTES = 32
 /** As much as Node reads at once. */
 export const MAX_CHECKPOINT_BYTES = 2 ** 31 - 1
@@ -33,6 +34,8 @@ export interface Checkpoint {
   secret?: Uint8Array
   /** A private world's roster, and its writer's invite, by which whoever restores it is a member. */
   members?: { ticket: Ticket; statements: Uint8Array[] }
+  /** The network settings, as signed. */
+  network?: Uint8Array
   /** Whether the pages may name addresses that a public peer gave. */
   isExposed: boolean
   pages: Page[]
@@ -51,12 +54,24 @@ function varints(...values: number[]): Uint8Array {
 
 /** The file, in pieces. */
 export function encodeCheckpoint(checkpoint: Checkpoint): Uint8Array[] {
-  const { scope, definition, secret = new Uint8Array(0), members, isExposed, pages, objects, records } = checkpoint
+  const {
+    scope,
+    definition,
+    secret = new Uint8Array(0),
+    members,
+    network,
+    isExposed,
+    pages,
+    objects,
+    records
+  } = checkpoint
   const roster = members ? [s.encode(membersShape, { ...members, ticket: encodeTicket(members.ticket) })] : []
+  const settings = network ? [network] : []
+  const flags = (scope === 'inventory' ? INVENTORY : 0) | (isExposed ? EXPOSED : 0) | (network ? NETWORK : 0)
   const pieces = [
     MAGIC,
-    varints(members ? FORMAT : 1, (scope === 'inventory' ? INVENTORY : 0) | (isExposed ? EXPOSED : 0)),
-    ...[definition.bytes, secret, ...roster, ...pages].flatMap(part => [varints(part.length), part]),
+    varints(members || network ? FORMAT : 1, flags),
+    ...[definition.bytes, secret, ...roster, ...settings, ...pages].flatMap(part => [varints(part.length), part]),
     varints(0, pages.length, objects, records)
   ]
   return [...pieces, checksumOf(pieces)]
@@ -95,17 +110,18 @@ export function decodeCheckpoint(bytes: Uint8Array, file: string): Checkpoint {
 function parse(reader: Reader): Checkpoint {
   const format = reader.varint(FORMAT)
   if (format < 1) throw new Malformed('no such format')
-  const flags = reader.varint(INVENTORY | EXPOSED)
+  const flags = reader.varint(INVENTORY | EXPOSED | (format > 1 ? NETWORK : 0))
   const definition = decodeDefinition(reader.sized(MAX_DEFINITION_BYTES))
   const held = reader.sized(SECRET_BYTES)
   const secret = held.length > 0 ? new Uint8Array(held) : undefined
-  const read = format > 1 ? s.decode(membersShape, reader.sized(MAX_CHECKPOINT_BYTES)) : undefined
+  const read = format > 1 && secret ? s.decode(membersShape, reader.sized(MAX_CHECKPOINT_BYTES)) : undefined
   const members = read && { ticket: decodeTicket(read.ticket, definition.hash), statements: [...read.statements] }
+  const network = flags & NETWORK ? new Uint8Array(reader.sized(MAX_CHECKPOINT_BYTES)) : undefined
   const pages: Page[] = []
   for (let page; (page = reader.sized(MAX_CHECKPOINT_BYTES)).length > 0;) pages.push(new Uint8Array(page))
   const [count, objects, records] = [reader.varint(), reader.varint(), reader.varint()]
   if (count !== pages.length || !reader.isDone || !isOpenedBy(definition, secret))
     throw new Malformed('it does not add up')
   const scope = flags & INVENTORY ? 'inventory' : 'world'
-  return { scope, definition, secret, members, isExposed: Boolean(flags & EXPOSED), pages, objects, records }
+  return { scope, definition, secret, members, network, isExposed: Boolean(flags & EXPOSED), pages, objects, records }
 }
