@@ -1,6 +1,6 @@
 // `vorld site`, and Node peers that enter by its files.
 import { once } from 'node:events'
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -14,6 +14,7 @@ const SCENE = {
   'yard.yaml': Buffer.from('objects:\n  - { name: sail, model: sail.obj, position: [1, 0, 2] }\n'),
   'sail.obj': Buffer.from('v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n')
 }
+const STRANGER = 'a'.repeat(52)
 
 async function publish(options: Partial<SiteOptions> = {}) {
   const root = await scratchFolder()
@@ -148,6 +149,35 @@ test(
     await eventually(() => expect(namesSeenBy(back)).toEqual(['Bo']))
   }
 )
+
+test('a folder from before the last writing takes nothing back that the site holds', async () => {
+  const { site, root, folder, data, invite, write } = await publish({ world: { scene: 'empty', private: true } })
+  const backup = join(root, 'backup')
+  await cp(data, backup, { recursive: true })
+  const founder = await startPeer({ data })
+  await founder.decree({ ban: STRANGER })
+  await founder.revokeInvite(invite)
+  await founder.leave()
+  const iceServers = ['stun:127.0.0.1:9']
+  const latest = await write({ world: { maxSpeed: 9 }, network: { iceServers } })
+
+  const rendezvous = ['ws://127.0.0.1:9/']
+  const again = await write({ data: backup, network: { rendezvous } })
+  await expect(startPeer({ invite: `${site}/#${invite}` })).rejects.toThrow(refusal('bad-invite', /revoked/))
+  const peer = await startPeer({ invite: `${site}/#${again.invite}` })
+  expect([peer.world, peer.network, peer.decrees()]).toMatchObject([
+    latest.world,
+    { rendezvous, iceServers },
+    [{ ban: STRANGER }]
+  ])
+
+  const file = join(folder, 'world.json')
+  const held = JSON.parse(await readFile(file, 'utf8'))
+  await writeFile(file, JSON.stringify({ ...held, format: 2 }))
+  await expect(write()).rejects.toThrow(refusal('version'))
+  await writeFile(file, JSON.stringify({ ...held, sealed: 'altered' }))
+  expect((await write()).world).toEqual(latest.world)
+})
 
 test('altered files are refused by name', async () => {
   const { site, folder } = await publish({ network: { rendezvous: ['ws://127.0.0.1:9'] } })

@@ -7,9 +7,10 @@ import type { EnterOptions, Peer } from '../api/types.js'
 import { personOf, type Person } from '../identity/keys.js'
 import { ofKind } from '../members/statements.js'
 import { enterSteered, type Entered } from '../peer/enter.js'
+import { heedSite } from '../peer/entry/enrolment.js'
 import type { Intent } from '../peer/entry/intent.js'
 import { decodeInvite, encodeInvite } from '../peer/entry/invite.js'
-import { encodeModel, encodeSite, MODEL_FILE, WORLD_FILE, worldIn } from '../peer/site/format.js'
+import { decodeSite, encodeModel, encodeSite, MODEL_FILE, WORLD_FILE, worldIn, type Site } from '../peer/site/format.js'
 import { clientFolder } from '../platform/node/page.js'
 import { nodePlatform } from '../platform/node/platform.js'
 import { replaceNamed } from '../storage/replace.js'
@@ -33,14 +34,27 @@ export interface WrittenSite extends Pick<Peer, 'world' | 'network' | 'invite'> 
 
 export async function writeSite(path: string, { keeper, page, ...options }: SiteOptions): Promise<WrittenSite> {
   const folder = resolve(path)
-  const held = await checkFolder(folder, options.data, page)
+  const file = await checkFolder(folder, options.data, page)
+  const held = file && worldIn(file)
   let founder: Person
+  /** The data folder may be older than this, if it was restored or is one of several. */
+  let published: Site | undefined
   let awaitsKeeper = false
   const entered = await enterSteered({ ...options, servePage: false, avatar: false }, nodePlatform, {
     isVisit: true,
-    decide: (_store, person, usual) => checkedIntent(usual(), (founder = person), { ...options, folder, held }),
+    decide(_store, person, usual) {
+      const intent = checkedIntent(usual(), (founder = person), { ...options, folder, held })
+      published = file && siteIn(file, folder, intent.secret)
+      if (!published || intent.kind !== 'open') return intent
+      return { ...intent, definition: published.definition, network: published.network }
+    },
     // Before any visitor can put something into the ledger.
-    async furnish({ calls }) {
+    async furnish({ calls, door, driver }) {
+      if (published) {
+        const { rulings } = published
+        calls.call(({ keeping }, now) => keeping.takeRulings(now, rulings))
+        heedSite(door, published, driver.world.keeping.decrees.inForce, false)
+      }
       if (keeper === undefined) return
       awaitsKeeper = !(await calls.askKeeping<boolean>((keeping, now, done) => keeping.appoint(now, keeper, done)))
     }
@@ -64,8 +78,8 @@ export async function writeSite(path: string, { keeper, page, ...options }: Site
   }
 }
 
-/** Resolves to the id of the world that is there already, if any. */
-async function checkFolder(folder: string, data: string, writesPage: boolean): Promise<string | undefined> {
+/** Resolves to the `world.json` that is there already, if any. */
+async function checkFolder(folder: string, data: string, writesPage: boolean): Promise<Uint8Array | undefined> {
   const read = (name: string): Promise<Buffer | undefined> =>
     readFile(join(folder, name)).catch((cause: NodeJS.ErrnoException) => {
       if (cause.code === 'ENOENT') return undefined
@@ -80,10 +94,19 @@ async function checkFolder(folder: string, data: string, writesPage: boolean): P
       'bad-option',
       `${folder} has a page of its own; keep it with --no-page, or name another folder.`
     )
-  const held = file && worldIn(file)
-  if (file && !held)
+  if (file && !worldIn(file))
     throw new VorldError('bad-option', `${join(folder, WORLD_FILE)} is damaged or is not Vorld's; remove it first.`)
-  return held
+  return file
+}
+
+/** Undefined for one that was altered, since writing it again is the remedy for that. */
+function siteIn(file: Uint8Array, folder: string, secret?: Uint8Array): Site | undefined {
+  try {
+    return decodeSite(file, join(folder, WORLD_FILE), secret)
+  } catch (error) {
+    if (error instanceof VorldError && error.code === 'version') throw error
+    return undefined
+  }
 }
 
 function checkedIntent(

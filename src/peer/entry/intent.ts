@@ -22,8 +22,10 @@ import type { Invite } from './invite.js'
 import type { Settings } from './options.js'
 import { changedRule, isAnotherWorld } from './world-options.js'
 
-/** What a private world's checkpoint brings. */
+/** What a checkpoint, or a site's `world.json`, brings to a store. */
 interface Restored {
+  /** The settings, as signed. */
+  network?: Uint8Array
   ticket?: Ticket
   statements?: Uint8Array[]
 }

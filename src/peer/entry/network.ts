@@ -36,7 +36,8 @@ export function settingsAtStart(
     if (options.network) latest.revise(person, options.network)
   }
   for (const { founder } of [known, invited].filter(one => one !== undefined)) latest.setFounder(founder)
-  for (const bytes of [store.keptOf(intent.worldId).network, invited?.bytes]) if (bytes) latest.take(bytes)
+  const brought = intent.kind === 'join' ? invited?.bytes : intent.network
+  for (const bytes of [store.keptOf(intent.worldId).network, brought]) if (bytes) latest.take(bytes)
   if (known) confirm(known)
   reach.takeRelays(options.network?.rendezvous ?? [], 'user')
   reach.takeRelays(latest.current?.rendezvous ?? [], 'start')

@@ -91,7 +91,8 @@ export function decodeSite(file: Uint8Array, source: string, secret?: Uint8Array
   try {
     const json = parseJson(file)
     const { format, world, sealed } = head.parse(json)
-    if (format > FORMAT) throw new VorldError('version', `A newer version of Vorld wrote ${source}; upgrade to enter.`)
+    if (format > FORMAT)
+      throw new VorldError('version', `A newer version of Vorld wrote ${source}; upgrade to read it.`)
     if (sealed !== undefined && !secret)
       throw new VorldError('bad-invite', 'This world is private, so its link needs an invite after a "#".')
     const { data, founder, signature } = signed.parse(
