@@ -30,6 +30,8 @@ test('--watch follows saves of a scene, its includes, its models and its behavio
 
   writeFileSync(join(folder, 'scene.yaml'), scene(2))
   await eventually(() => expect(wall.position[0]).toBe(2))
+  writeFileSync(join(folder, 'scene.yaml'), '')
+  await eventually(() => expect(host.stderr).toMatch(/scene.yaml is empty/))
   save('scene.yaml', scene(3, 'include: [boat.yaml]'))
   await eventually(() => expect(host.stderr).toMatch(/world stays as it was:\n.*scene.yaml:1:\d+.*boat.yaml/))
   expect(wall.position[0]).toBe(2)

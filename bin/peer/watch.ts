@@ -22,6 +22,13 @@ const stampOf = (file: string): Promise<string> =>
     () => ''
   )
 
+/** A file is empty while a slow editor or `generate > scene.yaml` writes it, and that must not clear the world. */
+async function checkFilled(files: string[]): Promise<void> {
+  for (const file of files)
+    if ((await stat(file).catch(() => undefined))?.size === 0)
+      throw new Error(`${file} is empty; if it is meant to hold nothing, put a comment in it.`)
+}
+
 export class Watch {
   /** Each file as it was just before it was first read, or the last change was acted on. */
   private stamps = new Map<string, string>()
@@ -70,6 +77,7 @@ export class Watch {
       this.stamps = new Map(now)
       isCodeStale ||= changed.some(file => this.modules.includes(file))
       try {
+        await checkFilled(changed)
         if (isCodeStale) {
           peer.define(await loadBehaviours(this.modules))
           isCodeStale = false
