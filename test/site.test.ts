@@ -109,6 +109,14 @@ test('a ledger that holds something passes to the keeper when the two meet', asy
   expect(await keeper.transact(t => t.count('coins'))).toBe(7)
 })
 
+test('a refused revision does not hand the ledger over', async () => {
+  const { data, write } = await publish()
+  await expect(write({ keeper: STRANGER, world: { maxSpeed: 500 } })).rejects.toThrow(refusal('bad-option', /at most/))
+  const founder = await startPeer({ data })
+  expect(founder.decrees()).toEqual([])
+  expect(await founder.transact(t => t.count('coins'))).toBe(0)
+})
+
 test("a private site's files show nothing, and its link needs the invite", async () => {
   const { site, folder, invite } = await publish({ world: { scene: SCENE, private: true } })
   const [model] = await readdir(join(folder, 'models'))

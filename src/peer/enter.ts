@@ -188,8 +188,13 @@ export async function enterSteered(
     }
     if (site) calls.call(({ keeping }, now) => keeping.takeRulings(now, site.rulings))
     if (site) heedSite(door, site, driver.world.keeping.decrees.inForce, role === 'founder')
-    await steering.furnish?.(entered)
-    revisions.begin({ ...settings.world, scene })
+    const changes = { ...settings.world, scene }
+    if (steering.furnish) {
+      // What it stores stands, so a revision must be refused before.
+      revisions.check(changes)
+      await steering.furnish(entered)
+    }
+    revisions.begin(changes)
     await firstOf([signal, door.notices.expelled], async either => {
       await settle(role, remainingMs, either)
       await door.gate?.catchUp()

@@ -43,6 +43,8 @@ interface Surroundings {
 
 export interface Revisions {
   methods: Pick<Peer, 'revise' | 'define'>
+  /** Throws if `begin` would, and changes nothing. */
+  check(changes: Changes): void
   /** Shares a scene's models; and for the founder, signs whatever differs from the world as it is. */
   begin(changes: Changes): void
   /** Once the store may remember the world. */
@@ -114,6 +116,10 @@ export function createRevisions(parts: RevisionParts, { calls, events, addAsset,
         })
         sign?.()
       }
+    },
+
+    check(changes) {
+      if (definitions.isFounder(person)) prepare(changes)
     },
 
     begin(changes) {
