@@ -1,6 +1,6 @@
 // `vorld site`, and Node peers that enter by its files.
 import { once } from 'node:events'
-import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
@@ -222,6 +222,8 @@ test('nothing of the user is overwritten or published', async () => {
   const world = { scene: 'empty' }
   await expect(write({ data: join(root, 'typo'), world })).rejects.toThrow(refusal('foreign-world', /another world/))
   await expect(write({ data: join(folder, 'keys'), world })).rejects.toThrow(refusal('bad-option', /outside/))
+  await symlink(folder, join(root, 'link'), 'junction')
+  await expect(write({ data: join(root, 'link/new/keys'), world })).rejects.toThrow(refusal('bad-option', /outside/))
   await writeFile(join(folder, 'index.html'), 'mine')
   await expect(write({ page: true })).rejects.toThrow(refusal('bad-option', /page of its own/))
 

@@ -1,7 +1,7 @@
 // `vorld site`: the founder's peer opens its world, and writes what a static host needs to be that world.
-import { cp, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdir, readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises'
 import { existsSync } from 'node:fs'
-import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { VorldError } from '../api/errors.js'
 import type { EnterOptions, Peer } from '../api/types.js'
 import { personOf, type Person } from '../identity/keys.js'
@@ -85,7 +85,7 @@ async function checkFolder(folder: string, data: string, writesPage: boolean): P
       if (cause.code === 'ENOENT') return undefined
       throw new VorldError('bad-option', `${folder} cannot be used as a folder (${cause.code}).`, { cause })
     })
-  const way = relative(folder, resolve(data))
+  const way = relative(await realPathOf(folder), await realPathOf(resolve(data)))
   if (way.split(sep)[0] !== '..' && !isAbsolute(way))
     throw new VorldError('bad-option', `The data folder holds the founder's key, so it must lie outside ${folder}.`)
   const [file, worker] = await Promise.all([read(WORLD_FILE), read('sw.js')])
@@ -97,6 +97,12 @@ async function checkFolder(folder: string, data: string, writesPage: boolean): P
   if (file && !worldIn(file))
     throw new VorldError('bad-option', `${join(folder, WORLD_FILE)} is damaged or is not Vorld's; remove it first.`)
   return file
+}
+
+/** Through symbolic links, as far as the path exists. */
+function realPathOf(path: string): Promise<string> {
+  const parent = dirname(path)
+  return realpath(path).catch(async () => (parent === path ? path : join(await realPathOf(parent), basename(path))))
 }
 
 /** Undefined for one that was altered, since writing it again is the remedy for that. */
