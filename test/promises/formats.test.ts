@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Behaviour } from '../../src/api/types.js'
+import { decodeCheckpoint } from '../../src/formats/checkpoint/format.js'
 import { decodeSettings } from '../../src/net/settings/settings.js'
 import { decodeInvite } from '../../src/peer/entry/invite.js'
 import { decodeSite } from '../../src/peer/site/format.js'
@@ -22,6 +23,12 @@ test('an invite and a state of format 2 hold the same network settings', () => {
     rendezvous: ['ws://127.0.0.1:7777/'],
     iceServers: ['turn:user:password@127.0.0.1:3478']
   })
+})
+
+test('a checkpoint of format 2 holds network settings', () => {
+  const bytes = readFileSync(join(import.meta.dirname, 'formats/network-2.vorld'))
+  const { definition, network } = decodeCheckpoint(bytes, 'the fixture')
+  expect(decodeSettings(network!, definition.hash)).toMatchObject({ rendezvous: ['ws://127.0.0.1:7777/'] })
 })
 
 test('a public and a private site of format 1 hold their world, relay and rulings', () => {
