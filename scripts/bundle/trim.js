@@ -22,6 +22,7 @@ const FOR_BROWSERS = [
     () => 'export default new Proxy([], { get: (_, at) => Number(at) })'
   ],
   [/gossipsub.dist.src.metrics\.js$/, code => code.replace(/^export function getMetrics[^]*/m, refusing)],
+  [/libp2p.dist.src.connection-monitor\.js$/, refusing],
   // No peer dials a /dnsaddr.
   [/libp2p.dist.src.*resolvers.dnsaddr\.js$/, () => 'export const dnsaddrResolver = { canResolve: () => false }'],
   // A link stands in for a reservation, so no page seeks relays, reserves a slot or listens on one.
@@ -30,6 +31,23 @@ const FOR_BROWSERS = [
     /circuit-relay-v2.dist.src.transport.(discovery|reservation-store)\.js$/,
     () => 'class Idle extends EventTarget {}\nexport { Idle as RelayDiscovery, Idle as ReservationStore }'
   ],
+  // A page has no public address, so nothing maps to one.
+  [
+    /libp2p.dist.src.address-manager.(ip|dns)-mappings\.js$/,
+    () => 'class None { has = () => false; getAll = () => [] }\nexport { None as IPMappings, None as DNSMappings }'
+  ],
+  // It only spares repeated work on a few addresses and peers, as a set does.
+  [
+    /libp2p.utils.dist.src.filters.scalable-cuckoo-filter\.js$/,
+    () => `export class ScalableCuckooFilter {
+        seen = new Set()
+        has = item => this.seen.has(String(item))
+        add = item => this.seen.size < 4096 && this.seen.add(String(item))
+      }
+      export const createScalableCuckooFilter = () => new ScalableCuckooFilter()`
+  ],
+  // Only commands write and restore checkpoints.
+  [/keepers.checkpoints.checkpoints\.ts$/, () => 'export class Checkpoints {}'],
   [/multiformats.dist.src.bases.base256emoji\.js$/, () => 'export {}'],
   // Of d3's drawing, `cellPolygon` needs only `renderCell`, and gives it a context.
   [
@@ -41,6 +59,11 @@ const FOR_BROWSERS = [
           ''
         )
         .replaceAll('new Path', 'undefined')
+  ],
+  // npm installs this version twice.
+  [
+    /node_modules.libp2p.node_modules.p-event.index\.js$/,
+    () => "export * from '../../../@libp2p/utils/node_modules/p-event/index.js'"
   ],
   // libp2p's debugging log.
   [
@@ -56,16 +79,18 @@ const FOR_BROWSERS = [
     code =>
       code
         .replace(/^( *)\}, function\* \(reader[^]*?^\1\}/gm, '$1}')
+        .replace(/^ *[A-Z]\w*\.stream = stream;$/gm, '')
         .replace(/^( *)((?:\w+\??\.)*log(?:\.trace|\.error)?\(['"`])/gm, '$1false && $2')
   ],
   // The methods for formats of strings, such as `email`, and for JSON Schema. `z.toJSONSchema` needs none of them.
-  // Also the compiler of parsers, which would need `eval`.
+  // Also the compiler of parsers, which would need `eval`, and the guard that only a recursive schema needs.
   [
     /zod.v4.classic.schemas\.js$/,
     code =>
       code
         .replace(/^import .*json-schema.*/gm, '')
         .replace('$ZodObjectJIT', () => '$ZodObject')
+        .replace('core.memoizer()', 'undefined')
         .replace(/create\w+JSONSchemaMethod\(|processors\.aggregateChecks\(/g, 'void (')
         .replace(/^ *inst\._zod\.processJSONSchema = .*;$/gm, '')
         .replace(/^ {4}\w+\(params\) \{\n +return this\.check\(core\._\w+\(Zod\w+, params\)\);\n {4}\},$/gm, '')

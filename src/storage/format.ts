@@ -2,7 +2,7 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64pad } from 'multiformats/bases/base64'
-import * as z from 'zod/mini'
+import { z } from 'zod'
 import { MAX_ADDRESS_BYTES, MAX_ADDRESSES } from '../../overlay/index.js'
 import { decodeDefinition, MAX_DEFINITION_BYTES } from '../identity/definition.js'
 import { VorldError } from '../api/errors.js'
@@ -15,12 +15,13 @@ const SECRETS_FORMAT = 1
 const KEPT_FORMAT = 2
 export const MAX_KEPT_CONTACTS = 16
 
-const bytes = (
-  min: number,
-  max: number
-): z.ZodMiniCodec<z.ZodMiniString<string>, z.ZodMiniCustom<Uint8Array, Uint8Array>> =>
+const bytes = (min: number, max: number): z.ZodCodec<z.ZodString, z.ZodCustom<Uint8Array, Uint8Array>> =>
   z.codec(
-    z.string().check(z.minLength(2 * min), z.maxLength(2 * max), z.regex(/^[0-9a-f]*$/)),
+    z
+      .string()
+      .min(2 * min)
+      .max(2 * max)
+      .regex(/^[0-9a-f]*$/),
     z.custom<Uint8Array>(),
     {
       decode: hex => hexToBytes(hex),
@@ -33,11 +34,11 @@ const statement = z.codec(z.base64(), z.custom<Uint8Array>(), {
   decode: text => base64pad.baseDecode(text),
   encode: value => base64pad.baseEncode(value)
 })
-const port = z.int().check(z.gte(1), z.lte(65_535))
-const contact = z.object({ key, addresses: z.array(bytes(0, MAX_ADDRESS_BYTES)).check(z.maxLength(MAX_ADDRESSES)) })
+const port = z.int().min(1).max(65_535)
+const contact = z.object({ key, addresses: z.array(bytes(0, MAX_ADDRESS_BYTES)).max(MAX_ADDRESSES) })
 
 const envelope = z.object({
-  format: z.int().check(z.gte(1)),
+  format: z.int().min(1),
   checksum: z.optional(z.unknown()),
   data: z.optional(z.unknown())
 })
@@ -51,7 +52,7 @@ const keptSchema = z.object({
   isExposed: z.optional(z.boolean()),
   keep: z.optional(z.boolean()),
   quota: z.optional(z.int()),
-  contacts: z.array(contact).check(z.maxLength(MAX_KEPT_CONTACTS)),
+  contacts: z.array(contact).max(MAX_KEPT_CONTACTS),
   ports: z.optional(z.object({ tcp: port, web: port, udp: port })),
   certificate: z.optional(z.object({ privateKey: z.string(), pem: z.string(), certhash: z.string() })),
   pageCertificate: z.optional(z.object({ privateKey: z.string(), pem: z.string() }))

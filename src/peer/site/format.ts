@@ -6,7 +6,7 @@ import { hmac } from '@noble/hashes/hmac.js'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64 } from 'multiformats/bases/base64'
-import * as z from 'zod/mini'
+import { z } from 'zod'
 import { equalBytes } from '../../../overlay/index.js'
 import { VorldError } from '../../api/errors.js'
 import { decodeDefinition, type Definition } from '../../identity/definition.js'
@@ -41,7 +41,7 @@ const content = z.object({
   network: z.optional(bytes),
   rulings: z.object({ epoch: z.optional(bytes), decrees: z.array(bytes) }),
   revocations: z.optional(z.array(bytes)),
-  models: z.record(z.string(), z.array(z.string().check(z.regex(MODEL_FILE))))
+  models: z.record(z.string(), z.array(z.string().regex(MODEL_FILE)))
 })
 
 const keyOf = (secret: Uint8Array, purpose: string): Uint8Array =>
