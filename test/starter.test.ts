@@ -22,6 +22,7 @@ class Game {
     for (const name of readdirSync(join(ROOT, 'node_modules')).filter(name => !name.startsWith('.')))
       symlinkSync(join(ROOT, 'node_modules', name), join(modules, name), 'junction')
     this.shell('tar -xzf vorld-*.tgz --strip-components 1 -C node_modules/vorld')
+    expect(this.shell('node node_modules/vorld/bin/launch.js --help')).toContain('site')
   }
 
   shell(command: string): string {
