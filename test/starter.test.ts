@@ -102,7 +102,8 @@ test('two pages play the starter while its level and its code change', { timeout
   expect(tests.stdout).toContain('"numPassedTests":3')
   if (!process.env.VORLD_INSTALLED) return
 
-  game.shell('npm run build')
+  // With the tests' NODE_ENV, Vite would build for development.
+  game.shell('env -u NODE_ENV npm run build')
   const preview = new Running(
     ['node_modules/vite/bin/vite.js', 'preview', '--host', '127.0.0.1', '--port', port],
     game.folder
