@@ -52,7 +52,10 @@ test.skipIf(lacksFirefox)('a link on a static host is a world, whoever comes and
   const host = await startStaticHost(folder)
   const chromium = await newVisitor(PLAIN)
   const [ann, bo] = [new Player(await chromium.newPage()), await playerIn(firefox)]
+  const openedAt = performance.now()
   await Promise.all([ann.open(host.url), bo.open(host.url)])
+  await expect.poll(() => Promise.all([ann.othersInView(), bo.othersInView()])).toEqual([1, 1])
+  console.log(`They saw each other ${Math.round(performance.now() - openedAt)} ms after opening the link.`)
   await meet(ann, bo, 'is here')
   await Promise.all([ann.build('box'), bo.build('cone')])
   await allSee([ann, bo], ['box', 'cone'])
