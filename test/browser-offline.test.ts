@@ -15,7 +15,9 @@ type Site = Map<string, string | Buffer>
 
 const CLIENT = join(ROOT, 'dist/client')
 const ASSETS = readdirSync(join(CLIENT, 'assets')).flatMap(name => (/\.(br|gz)$/.test(name) ? [] : `assets/${name}`))
-const [ENTRY, LAZY] = [/index-.*\.js/, /worlds-.*\.js/].map(name => ASSETS.find(path => name.test(path))!)
+const [ENTRY, LAZY, PHYSICS] = [/index-.*\.js/, /worlds-.*\.js/, /engine-.*\.js/].map(name =>
+  ASSETS.find(path => name.test(path))!
+)
 const TYPES: Record<string, string> = { '.html': 'text/html', '.js': 'text/javascript', '.css': 'text/css' }
 
 const built = (): Site =>
@@ -88,7 +90,7 @@ test(
     await old.goto(`${host.origin}/a/#no-invite`)
     await old.waitForSelector('#door-form')
     expect(await fetched(old, 'models/a')).toBe('model')
-    expect(host.asked.filter(url => /sw\.js|rapier/.test(url))).toEqual([])
+    expect(host.asked.filter(url => url.endsWith('sw.js') || url.endsWith(PHYSICS))).toEqual([])
     host.sites.a.set('world.json', worldFile(1))
     await old.fill('#door-invite', invite)
     await old.keyboard.press('Enter')
@@ -123,12 +125,7 @@ test(
     await page.reload()
     await entered(page)
     expect(await scriptOf(page)).toMatch(/2\.js$/)
-    expect(
-      await imports(
-        page,
-        ASSETS.find(path => path.includes('rapier'))!
-      )
-    ).toBe(true)
+    expect(await imports(page, PHYSICS.replace('.js', '2.js'))).toBe(true)
     const answers = await Promise.all(['world.json', 'models/a', 'invite'].map(path => fetched(page, path)))
     expect(answers).toEqual([worldFile(2), 'model', expect.stringContaining('Failed to fetch')])
     await neighbour.goto(`${host.origin}/b/index.html`)
