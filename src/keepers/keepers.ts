@@ -195,6 +195,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   }
 
   advance(): void {
+    this.shardRepair.foundIfFirst()
     if (this.now >= this.tickAt) this.tick()
     for (const ring of this.rings) ring.flush()
   }

@@ -31,3 +31,6 @@ export const message = s.union({
 
 export type Message = s.Of<typeof message>
 export type Hello = Extract<Message, { kind: 'hello' }>
+
+/** An order of keys on which all peers agree. */
+export const isBefore = (a: Uint8Array, b: Uint8Array): boolean => String(a) < String(b)

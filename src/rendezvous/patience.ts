@@ -1,4 +1,6 @@
 // How long a seeker waits before it begins alone. Too short a wait costs only a later merge, and a long one is felt.
+import { equalBytes } from '../../overlay/index.js'
+import { isBefore } from './messages.js'
 
 /** For replies, beyond as long again as the relay took to connect. */
 const REPLY_MS = 700
@@ -10,6 +12,8 @@ export const CONNECTION_MS = 8000
 export class Patience {
   private readonly relays: Map<string, number>
   private least = 0
+  /** Of the seeker that is to begin the world. */
+  private earliestKey?: Uint8Array
 
   constructor(
     private readonly beganAt: number,
@@ -30,8 +34,14 @@ export class Patience {
     this.relays.set(relay, Math.min(now, this.relays.get(relay) ?? now))
   }
 
-  heardSeeker(): void {
+  heardSeeker(key: Uint8Array): void {
     this.least = Math.max(this.least, this.beganAt + RELAYS_MS)
+    if (!this.earliestKey || isBefore(key, this.earliestKey)) this.earliestKey = key
+  }
+
+  /** Whether this is the seeker that was to begin the world. It may have come after this peer's hello, and missed that. */
+  awaited(key: Uint8Array): boolean {
+    return this.earliestKey !== undefined && equalBytes(key, this.earliestKey)
   }
 
   heardListener(): void {

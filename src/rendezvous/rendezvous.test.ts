@@ -60,6 +60,16 @@ test('a seeker dials the nearest who echoes its ticket, then the next, and never
   expect([did.dialled, did.desertedAt]).toEqual([[3, 2], 8000])
 })
 
+test('a seeker repeats its hello at once for the one who began the world, and for nobody else', () => {
+  const { did, run, hear } = start()
+  for (const byte of [2, 1]) hear(helloFrom(byte, { isSeeking: true }))
+  for (const byte of [1, 2, 3]) {
+    run(100)
+    hear(helloFrom(byte))
+  }
+  expect([did.said.length, did.dialled]).toEqual([2, []])
+})
+
 test('a seeker waits for a silent relay, but not for one that has failed', () => {
   const [patient, quick] = [start(), start()]
   quick.rendezvous.failed(100, 'b')

@@ -3,7 +3,7 @@
 import { Bucket, equalBytes } from '../../overlay/index.js'
 import { decode, encode, unlessMalformed } from '../wire/schema.js'
 import { DialQueue } from './dial-queue.js'
-import { MAX_ECHOES, message, type Hello, type Message } from './messages.js'
+import { isBefore, MAX_ECHOES, message, type Hello, type Message } from './messages.js'
 import { CONNECTION_MS, Patience } from './patience.js'
 import type { Standing } from './posts.js'
 
@@ -60,8 +60,6 @@ interface Outlet {
   readonly hellos: Bucket
   readonly offers: Bucket
 }
-
-const isBefore = (a: Uint8Array, b: Uint8Array): boolean => String(a) < String(b)
 
 export class Rendezvous {
   isListening = false
@@ -210,13 +208,14 @@ export class Rendezvous {
     }
     if (hello.isSeeking && this.standing?.isPlaced) return reply()
     // Of those who come together to an empty world, the earliest key begins it, and then replies to the rest.
-    if (hello.isSeeking) return isBefore(key, hello.key) ? reply(Infinity) : this.patience?.heardSeeker()
+    if (hello.isSeeking) return isBefore(key, hello.key) ? reply(Infinity) : this.patience?.heardSeeker(hello.key)
     if (!this.wants(hello)) return
     // Only the later key dials, so many partitions join up as a tree.
     if (this.standing && isBefore(key, hello.key)) return reply()
     if (!this.queue.mayDial(now, hello.key)) return
     // Without an echo it may be a recording, of a peer that is long gone.
-    if (!hello.echoes.some(echo => this.tickets.includes(echo))) return this.standing && reply()
+    if (!hello.echoes.some(echo => this.tickets.includes(echo)))
+      return this.standing || this.patience?.awaited(hello.key) ? reply() : undefined
     this.queue.add(now, hello)
     this.patience?.heardListener()
   }

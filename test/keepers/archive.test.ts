@@ -107,7 +107,8 @@ describe('the archive', () => {
     const visitor = bank.join([0, 0], 0)
     let isLoaded = false
     visitor.world.whenLoaded(visitor.now, () => (isLoaded = true))
-    bank.until(() => isLoaded, 1)
+    bank.sim.runFor(100)
+    expect(isLoaded).toBe(true)
     const built = bank.spawn(visitor)
     for (const peer of bank.peers) bank.sim.restart(peer)
     bank.wait(20)

@@ -54,11 +54,15 @@ export class ShardRepair {
     }
   }
 
-  tick(): void {
-    const { now, overlay, neighbours, candidacy, archiveShards } = this.parts
-    // A site's first visitor has nobody to ask and knows of no shard, so waiting would tell it nothing.
-    if (overlay.isPlaced && neighbours.company === 0 && archiveShards.directory.isEmpty && !candidacy.isRetiring)
+  /** A site's first visitor has nobody to ask and knows of no shard. By the next tick the second may have come. */
+  foundIfFirst(): void {
+    const { overlay, neighbours, candidacy, archiveShards } = this.parts
+    if (archiveShards.directory.isEmpty && overlay.isPlaced && neighbours.company === 0 && !candidacy.isRetiring)
       this.found({ low: 0, high: RING, repairs: 1, splits: 0 })
+  }
+
+  tick(): void {
+    const { now, neighbours, candidacy } = this.parts
     if (!neighbours.isSettled) return this.silences.clear()
     for (const [key, silence] of this.silences) {
       if (now - silence.askedAt > ASKING_MS) this.silences.delete(key)
