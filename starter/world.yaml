@@ -10,7 +10,7 @@ objects:
   - { name: east-wall, part: wall, position: [8, 1, 1], rotation: 90 }
   - { name: west-wall, part: wall, position: [-8, 1, 1], rotation: 90 }
 
-  - { name: first-gem, part: gem, position: [0, 0.6, -4] }
+  - { name: first-gem, part: gem, position: [-6, 0.6, -3] }
   - { name: second-gem, part: gem, position: [6.5, 0.6, 3] }
 
   - name: ghost
