@@ -40,7 +40,10 @@ test.each(readdirSync(STORED))("a browser's keys, state and objects of version %
     expect(await enterIn(page, { data: 'old' })).toBe(world.founder)
     expect(await page.evaluate(() => peer.world)).toEqual(world)
     await expect.poll(() => page.evaluate(() => peer.object('boat')?.props.color)).toBe('blue')
-    expect(await page.evaluate(() => [peer.object('boat')!.position, peer.object('wreck')])).toEqual([[3, 1, 4], undefined])
+    expect(await page.evaluate(() => [peer.object('boat')!.position, peer.object('wreck')])).toEqual([
+      [3, 1, 4],
+      undefined
+    ])
     await page.reload()
   }
   const stored = await page.evaluate(id => localStorage.getItem(`vorld:old:state:${id}`), world.id)
