@@ -65,7 +65,7 @@ export class Bodies {
     if (this.own.size === 0 && first) this.steppedAt = now
     for (const object of this.own.keys()) if (!this.isOwn(object)) this.own.delete(object)
     if (!this.engine || !first) return
-    this.space ??= this.engine.createSpace(first, gravity, STEP_MS / 1000)
+    this.space ??= new this.engine.Space(first, gravity, STEP_MS / 1000)
     this.slopes ??= hills && new this.engine.Slopes(this.space, hills)
     this.furnish(this.space, own)
   }

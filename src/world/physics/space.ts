@@ -1,5 +1,5 @@
 // Rapier, in the world's own terms.
-import type Rapier from '@dimforge/rapier3d-compat'
+import rapier from '@dimforge/rapier3d-compat'
 import type { Collider, ColliderDesc, RigidBody, Rotation, Vector, World } from '@dimforge/rapier3d-compat'
 import { halfSize, type Frame, type Placement } from '../../crdt/frames.js'
 import { AVATAR_HEIGHT, AVATAR_RADIUS, MAX_OBJECT_SPEED } from '../../model/limits.js'
@@ -33,31 +33,26 @@ const xyzw = ([x, y, z, w]: Readonly<Quaternion>): Rotation => ({ x, y, z, w })
  * Rapier's binding has no setter for its speed limit, and its `lengthUnit` would also put moving bodies to sleep. So the
  * limit is changed in the snapshot of an empty world, where no other number equals it.
  */
-function emptyWorld(engine: typeof Rapier): World {
-  const blank = new engine.World(xyz(ZERO))
+function emptyWorld(): World {
+  const blank = new rapier.World(xyz(ZERO))
   const snapshot = blank.takeSnapshot()
   blank.free()
   const view = new DataView(snapshot.buffer, snapshot.byteOffset, snapshot.length)
   for (let at = 0; at + 4 <= snapshot.length; at++)
     if (view.getFloat32(at, true) === RAPIER_MAX_SPEED) view.setFloat32(at, MAX_OBJECT_SPEED, true)
-  return engine.World.restoreSnapshot(snapshot)
+  return rapier.World.restoreSnapshot(snapshot)
 }
 
 export class Space {
   readonly origin: Readonly<Vector3>
   private readonly world: World
 
-  constructor(
-    readonly engine: typeof Rapier,
-    near: Readonly<Vector3>,
-    gravity: number,
-    stepSeconds: number
-  ) {
+  constructor(near: Readonly<Vector3>, gravity: number, stepSeconds: number) {
     this.origin = near.map(Math.round) as Vector3
-    this.world = emptyWorld(engine)
+    this.world = emptyWorld()
     this.world.gravity = { x: 0, y: -gravity, z: 0 }
     this.world.timestep = stepSeconds
-    const ground = engine.ColliderDesc.cuboid(GROUND_HALF_METRES, GROUND_DEPTH_METRES, GROUND_HALF_METRES)
+    const ground = rapier.ColliderDesc.cuboid(GROUND_HALF_METRES, GROUND_DEPTH_METRES, GROUND_HALF_METRES)
     this.world.createCollider(
       ground.setTranslation(0, -this.origin[1] - GROUND_DEPTH_METRES, 0).setFriction(DEFAULT_FRICTION)
     )
@@ -67,7 +62,7 @@ export class Space {
     const { mass = 1, friction = DEFAULT_FRICTION, bounce = 0 } = object.blueprint
     const half = halfSize(object, frame)
     const collider = this.shapeOf(object, half).setMass(mass).setFriction(friction).setRestitution(bounce)
-    const body = this.create(frame, collider.setRestitutionCombineRule(this.engine.CoefficientCombineRule.Max))
+    const body = this.create(frame, collider.setRestitutionCombineRule(rapier.CoefficientCombineRule.Max))
     body.setAngularDamping(object.shape === 'box' ? ANGULAR_DAMPING : ROUND_DAMPING)
     if (object.isDynamic && 2 * Math.min(...half) < THIN_METRES) body.enableCcd(true)
     const made = new Body(this, body, frame, formOf(object, frame))
@@ -77,7 +72,7 @@ export class Space {
 
   addAvatar(feet: Readonly<Vector3>): Body {
     const placement = avatarAt(feet)
-    const column = this.engine.ColliderDesc.cylinder(AVATAR_HEIGHT / 2, AVATAR_RADIUS).setFriction(0)
+    const column = rapier.ColliderDesc.cylinder(AVATAR_HEIGHT / 2, AVATAR_RADIUS).setFriction(0)
     const body = new Body(this, this.create(placement, column), placement, '')
     body.become('kinematic')
     return body
@@ -86,7 +81,7 @@ export class Space {
   /** The hull of these points, which stays where it is. */
   addSolid(corners: readonly Vector3[]): Collider {
     const points = new Float32Array(corners.flatMap(corner => add(corner, this.origin, -1)))
-    return this.world.createCollider(this.engine.ColliderDesc.convexHull(points)!.setFriction(DEFAULT_FRICTION))
+    return this.world.createCollider(rapier.ColliderDesc.convexHull(points)!.setFriction(DEFAULT_FRICTION))
   }
 
   removeSolid(solid: Collider): void {
@@ -107,7 +102,7 @@ export class Space {
   }
 
   private create({ position, rotation }: Placement, collider: ColliderDesc): RigidBody {
-    const description = this.engine.RigidBodyDesc.fixed().setTranslation(...add(position, this.origin, -1))
+    const description = rapier.RigidBodyDesc.fixed().setTranslation(...add(position, this.origin, -1))
     const body = this.world.createRigidBody(description.setRotation(xyzw(rotation)))
     this.world.createCollider(collider, body)
     return body
@@ -115,7 +110,7 @@ export class Space {
 
   /** Round shapes collide as round, however they are stretched. */
   private shapeOf({ shape }: LiveObject, [x, y, z]: Vector3): ColliderDesc {
-    const { ColliderDesc } = this.engine
+    const { ColliderDesc } = rapier
     if (shape === 'sphere') return ColliderDesc.ball((x + y + z) / 3)
     if (shape === 'cylinder') return ColliderDesc.cylinder(y, (x + z) / 2)
     return shape === 'cone' ? ColliderDesc.cone(y, (x + z) / 2) : ColliderDesc.cuboid(x, y, z)
@@ -143,7 +138,7 @@ export class Body {
 
   become(kind: Body['kind']): void {
     if (kind === this.kind) return
-    const { Dynamic, KinematicPositionBased, Fixed } = this.space.engine.RigidBodyType
+    const { Dynamic, KinematicPositionBased, Fixed } = rapier.RigidBodyType
     this.kind = kind
     this.body.setBodyType({ dynamic: Dynamic, kinematic: KinematicPositionBased, fixed: Fixed }[kind], true)
     if (kind === 'dynamic') this.placement = undefined
