@@ -126,9 +126,11 @@ test.each<[string, (folder: string) => Promise<void>, Error]>([
 test('a write that finds the disk full says so, and lands with the next', async () => {
   const folder = await filledFolder()
   const disk = await openLevelDisk(folder)
-  vi.spyOn(Level.prototype, 'batch').mockRejectedValueOnce(new Error('IO error: 000007.log: No space left on device'))
+  const batch = vi.spyOn(Level.prototype, 'batch')
+  batch.mockRejectedValueOnce(new Error('IO error: 000007.log: No space left on device'))
   await expect(disk.write(entries('e'))).rejects.toEqual(refusal('full', /disk is full/))
   await disk.write(entries('f'))
+  expect(new Set(batch.mock.contexts).size, 'times that it was opened').toBe(2)
   await disk.close()
   expect(await session(folder)).toEqual(entries('a', 'b', 'c', 'd', 'e', 'f'))
 })

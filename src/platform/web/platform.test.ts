@@ -206,3 +206,17 @@ test('what a behaviour wrote just before a reload is there after it', async () =
     expect(await page.evaluate(() => peer.object('board')!.props.count)).toBe(count)
   }
 })
+
+test('every write to IndexedDB is strict, so it is synced before it is reported', async () => {
+  const page = await (await startChromium('http://127.0.0.1'))()
+  const durabilities = await page.evaluate(async () => {
+    const begun: IDBTransaction[] = []
+    const begin = Reflect.get(IDBDatabase.prototype, 'transaction')
+    IDBDatabase.prototype.transaction = function (...args) {
+      return begun[begun.push(begin.apply(this, args)) - 1]
+    }
+    await (await library.enterWorld({ data: 'test' })).spawn({})
+    return begun.filter(({ mode }) => mode === 'readwrite').map(({ durability }) => durability)
+  })
+  expect(new Set(durabilities)).toEqual(new Set(['strict']))
+})
