@@ -15,7 +15,8 @@ import type { WorldObject } from '../../src/index.js'
 import { add, distance, dotOf } from '../../src/model/maths.js'
 import { mean } from '../../sim/index.js'
 import { launchBrowser } from './harness/browser.js'
-import { cpuSecondsOf, startPeer, VORLD } from './harness/rpc-peers.js'
+import { cpuSecondsOf } from './harness/cpu.js'
+import { startPeer, VORLD } from './harness/rpc-peers.js'
 
 const SIDE_METRES = 10_000
 const IN_RANGE = 50

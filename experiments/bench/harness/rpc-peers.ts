@@ -1,9 +1,9 @@
 // `vorld peer --rpc` processes with data folders, for long runs. They are killed when this process ends.
 import { spawn, type ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve as resolvePath } from 'node:path'
 import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { ROOT } from '../../../scripts/run.js'
@@ -32,12 +32,17 @@ export interface RpcPeer extends Record<'id' | 'invite' | 'url', string> {
   pid: number
   call: Call
   kill: () => Promise<unknown>
+  leave: () => Promise<unknown>
 }
 
 /** Equal names share a data folder. `prefix` is the command that runs a program on another host. */
-export async function startPeer(name: string, flags: string[], host?: { prefix: string[] }): Promise<RpcPeer> {
-  const peer = [process.execPath, VORLD, 'peer', '--rpc', '--data', join(FOLDER, name), ...flags]
-  const [command, ...args] = [...(host?.prefix ?? []), ...peer]
+export async function startPeer(
+  name: string,
+  flags: string[],
+  { prefix = [], vorld = VORLD }: { prefix?: string[]; vorld?: string } = {}
+): Promise<RpcPeer> {
+  const peer = [process.execPath, vorld, 'peer', '--rpc', '--data', resolvePath(FOLDER, name), ...flags]
+  const [command, ...args] = [...prefix, ...peer]
   const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'inherit'] })
   children.add(child)
   const waiting = new Map<number | string, { resolve: (result: never) => void; reject: (error: Error) => void }>()
@@ -68,6 +73,10 @@ export async function startPeer(name: string, flags: string[], host?: { prefix: 
     kill() {
       child.kill('SIGKILL')
       return ended
+    },
+    leave() {
+      child.stdin.end()
+      return ended
     }
   }
 }
@@ -93,10 +102,4 @@ export async function settled(seconds: number, findFaults: () => Promise<string[
 /** Whether the test comes true within that time. */
 export async function eventually(seconds: number, test: () => unknown): Promise<boolean> {
   return (await settled(seconds, async () => ((await test()) ? [] : ['not yet']))).length === 0
-}
-
-/** Linux counts it in hundredths. */
-export function cpuSecondsOf(pid: number): number {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number)
-  return (user + system) / 100
 }
