@@ -1,6 +1,6 @@
 // Ed25519 signatures, each under a purpose, so that what was signed as one thing never passes for another.
 import { ed25519, x25519 } from '@noble/curves/ed25519.js'
-import { concatBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
+import { concatBytes, hexToBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64url } from 'multiformats/bases/base64'
 
 export { personOf } from '../wire/ids.js'
@@ -35,6 +35,9 @@ export interface Person {
 /** Node signs and checks ten times faster than JavaScript does; a browser's own functions are asynchronous. */
 const native = globalThis.process?.getBuiltinModule?.('node:crypto')
 
+/** What stands before a seed in PKCS #8 (RFC 8410). Node then derives the public key, which takes JavaScript 40 ms at first. */
+const PKCS8_HEAD = hexToBytes('302e020100300506032b657004220420')
+
 function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
   return concatBytes(utf8ToBytes(`vorld ${purpose}\n`), ...parts)
 }
@@ -49,13 +52,14 @@ function sharedSecret(seed: Uint8Array, key: Uint8Array): Uint8Array {
 }
 
 export function personFrom(seed: Uint8Array): Person {
-  const key = ed25519.getPublicKey(seed)
   const agree: Person['agree'] = other => sharedSecret(seed, other)
-  if (!native) return { key, agree, sign: (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed) }
-  const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key), d: base64url.baseEncode(seed) }
-  const secret = native.createPrivateKey({ format: 'jwk', key: jwk })
+  if (!native) {
+    const sign: Person['sign'] = (purpose, ...parts) => ed25519.sign(signedBytes(purpose, parts), seed)
+    return { key: ed25519.getPublicKey(seed), agree, sign }
+  }
+  const secret = native.createPrivateKey({ format: 'der', type: 'pkcs8', key: concatBytes(PKCS8_HEAD, seed) as Buffer })
   return {
-    key,
+    key: base64url.baseDecode(secret.export({ format: 'jwk' }).x!),
     agree,
     sign: (purpose, ...parts) => new Uint8Array(native.sign(null, signedBytes(purpose, parts), secret))
   }

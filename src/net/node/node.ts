@@ -1,6 +1,6 @@
 // One libp2p node, configured for one world.
 import type { CircuitRelayService } from '@libp2p/circuit-relay-v2'
-import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
+import { privateKeyFromRaw } from '@libp2p/crypto/keys'
 import { identify } from '@libp2p/identify'
 import type { Libp2p, Upgrader } from '@libp2p/interface'
 import type { KadDHT, KadDHTComponents } from '@libp2p/kad-dht'
@@ -10,6 +10,7 @@ import type { Multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p, type Libp2pOptions } from 'libp2p'
 import { VorldError } from '../../api/errors.js'
 import { ignore, within } from '../../async/signals.js'
+import { personFrom } from '../../identity/keys.js'
 import { transportOf, type Transport } from './addresses.js'
 import { requireAdmission, type Doorkeeper } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
@@ -69,7 +70,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
   const [admitsHost, admitsPeer] = [limitArrivals(HOST_RATE, MAX_PER_HOST), limitArrivals(PEER_RATE, MAX_PER_PEER)]
   const { transports = [], connectionGater, services } = network.libp2p
   const dialled = [...network.dials, 'webrtc']
-  const privateKey = await generateKeyPairFromSeed('Ed25519', seed)
+  const privateKey = privateKeyFromRaw(Uint8Array.of(...seed, ...personFrom(seed).key))
   // libp2p reads `announce` only once, and the addresses may change.
   const announceFilter = (own: Multiaddr[]): Multiaddr[] =>
     network.addresses.length === 0
