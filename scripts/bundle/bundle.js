@@ -39,6 +39,8 @@ function bundle(platform, entries, outside, plugins) {
   return build({
     cwd: ROOT,
     platform,
+    // Only a package's ES modules can be shaken. In a browser they come first anyway.
+    resolve: platform === 'node' ? { mainFields: ['module', 'main'] } : {},
     input: Object.fromEntries(entries),
     external: outside.map(name => new RegExp(`^${name}(/|$)`)),
     plugins: [...plugins, licences()],

@@ -101,6 +101,26 @@ const FOR_BROWSERS = [
 
 /** @type {Edit[]} */
 const FOR_NODE = [
+  // 65,536 numbers, which Node would compile one by one at every start.
+  [
+    /kad-dht.*generated-prefix-list\.js$/,
+    code => `export default JSON.parse('${/\[[\d,\s]+\]/.exec(code)?.[0].replace(/\s/g, '')}')`
+  ],
+  // A peer brings its own certificate, so the transport's means to make one load only if it dials without.
+  [
+    /webrtc.dist.src.private-to-public.transport\.js$/,
+    code => code.replace(/^import .*(reflect-metadata|x509).*/gm, '')
+  ],
+  [
+    /webrtc.dist.src.*get-rtcpeerconnection\.js$/,
+    code =>
+      code
+        .replace(/^import .*generate-certificates.*/m, '')
+        .replace(
+          'await generateTransportCertificate',
+          "await (await import('./generate-certificates.js')).generateTransportCertificate"
+        )
+  ],
   // A chunk's name has the hash of all that it may import, so the hash of the first chunk covers them.
   [/experiments.version.lazy-files\.ts$/, () => 'export const lazyFiles = () => []']
 ]
