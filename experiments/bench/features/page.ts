@@ -25,7 +25,7 @@ function countDrawCalls(): void {
   let drawCalls = 0
   window.drawn = []
   for (const name of ['drawArrays', 'drawElements', 'drawArraysInstanced', 'drawElementsInstanced'] as const)
-    WebGL2RenderingContext.prototype[name] = () => void drawCalls++
+    WebGL2RenderingContext.prototype[name] = () => drawCalls++
   const request = window.requestAnimationFrame
   window.requestAnimationFrame = callback =>
     request(time => {

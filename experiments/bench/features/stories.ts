@@ -46,7 +46,7 @@ async function build(trial: Trial, { amounts: { objects: count }, objects }: Inp
     entering.then(u => u.run(tasks.seeAll, count).then(() => u))
   if (trial.wants('join')) {
     const join = await guestOf(trial, host, 'newcomer')
-    await (await trial.step('join', things, () => seeAll(join()))).kill()
+    await (await trial.step('join', things, () => seeAll(join()))).leave()
   }
   // A page needs the host that serves it.
   if (trial.through === 'page') return trial.time('reopen', things, () => seeAll(arrive()))
