@@ -65,7 +65,7 @@ export class ModelStack implements NetworkStack, Host {
     this.index = parts.index
     this.peerRecord = parts.peerRecord
     this.streams = new PeerStreams(network, this, inputs.received)
-    this.gossip = new Router(this, parts.random)
+    this.gossip = new Router(this)
     this.objects = { gossip: this.gossip, streams: this.streams }
     const receive = (overlay: Overlay, now: number, link: LinkId, frame: Uint8Array): void => {
       this.links.sender = network.directory[ends.get(link)!.farIndex].peerRecord.key

@@ -32,7 +32,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
     const { aoi, maxSpeed, objects } = simulation.settings
     const founder = simulation.network.directory.at(0) ?? peer
     const nextRandom = (): Random => seededRandom(Math.floor(seeds() * 2 ** 32))
-    this.gossip = new Router(this, nextRandom())
+    this.gossip = new Router(this)
     this.disk = new ModelDisk(peer.disk, this)
     this.streams = new PeerStreams(simulation.network, peer, (key, message) => {
       this.world.keeping.received(peer.now, key, message)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { idOf, sign, verify } from './digest.js'
+import { sign, verify } from './digest.js'
 
 const person = new Uint8Array(32).fill(7)
 const body = Uint8Array.from({ length: 41 }, (_, i) => i % 5)
@@ -20,6 +20,6 @@ test('every four bytes of a signature depend on every bit of the body', () => {
   expect(new Set(words).size).toBe(16 * (1 + 8 * body.length))
 })
 
-test('zeros of different lengths have different ids', () => {
-  expect(new Set([0, 1, 2, 3, 4].map(length => idOf(new Uint8Array(length)))).size).toBe(5)
+test('zeros of different lengths have different signatures', () => {
+  expect(new Set([0, 1, 2, 3, 4].map(length => sign(person, new Uint8Array(length)).join())).size).toBe(5)
 })

@@ -15,12 +15,6 @@ function digest(bytes: Uint8Array, [low, high]: Digest = [1, 2]): Digest {
   return [mix(low + bytes.length), mix(high)]
 }
 
-/** 53 bits in place of the 16 bytes that name a gossiped message. */
-export function idOf(data: Uint8Array): number {
-  const [low, high] = digest(data)
-  return (high >>> 11) * 2 ** 32 + (low >>> 0)
-}
-
 export function sign(person: Uint8Array, body: Uint8Array): Uint8Array {
   const [low, high] = digest(body, digest(person))
   const signature = new Uint8Array(SIGNATURE_BYTES)

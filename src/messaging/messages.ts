@@ -58,10 +58,10 @@ const digests = s.list(digest, MAX_SOUGHT)
 /** A batch or a certificate on its way to a tile's followers. It is also what gossip carries. */
 export const notice = s.struct({
   tileId,
-  /** The peer whose cell holds the tile, as the notice's writer saw it. */
-  cell: s.u48,
-  /** Who is to confirm it, and to whom. With no witnesses: whoever it is routed to. */
-  receipt: s.optional(s.struct({ token: s.count, author: address, witnesses: s.list(s.u48, COPIES) })),
+  /** Has sent it to all of its links that follow the tile. On those links, its own batch goes without the header. */
+  publisher: s.optional(s.u48),
+  /** Who is to confirm it, by the low bits of their ids, and to whom. With no witnesses: whoever it is routed to. */
+  receipt: s.optional(s.struct({ token: s.count, author: address, witnesses: s.list(s.u24, COPIES) })),
   proof
 })
 

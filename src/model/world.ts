@@ -26,11 +26,11 @@ export interface Scene {
 
 export type Verdict = 'accept' | 'ignore' | 'reject'
 
-/** Publish and subscribe, as gossipsub does it. A message's id is the hash of its data. */
+/** Publish and subscribe among linked peers. Nothing is forwarded. */
 export interface Gossip {
   subscribe(topic: string): void
   unsubscribe(topic: string): void
-  /** Does nothing if the same data has passed lately, or if nobody is there to take it. `data` never changes. */
+  /** To every link that has announced the topic. `data` never changes, and is never published twice. */
   publish(topic: string, data: Uint8Array): void
   /** Whether the linked peer with this key has announced the topic. */
   isSubscribed(topic: string, key: Uint8Array): boolean

@@ -19,6 +19,8 @@ import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.j
 import { checkRules } from './transaction-rules.js'
 
 const FORMAT = 1
+/** In place of a batch's header, for a receiver that has its signer's peer record. */
+const NO_HEADER = 0
 const KEY_BYTES = 32
 /** One live record keeps its whole batch in memory and on the wire, so a batch is closed at about this size. */
 const FULL_BATCH_BYTES = 2400
@@ -69,12 +71,8 @@ export class Proofs {
   ) {
     this.cache = shared ?? new ProofCache(MAX_CACHED)
     this.met = shared && new BoundedMap(MAX_CACHED)
-    const header = encoded(writer => {
-      writer.u8(FORMAT)
-      writer.raw(peerRecord.person)
-      writer.u48(peerRecord.incarnation)
-    })
-    this.signer = { header, person: personOf(peerRecord.person), incarnation: peerRecord.incarnation }
+    const { person, incarnation } = peerRecord
+    this.signer = { header: headerOf(peerRecord), person: personOf(person), incarnation }
   }
 
   readonly verify: Verifier = (person, body, signature) => {
@@ -190,6 +188,26 @@ export class Proofs {
     this.met.set(fingerprint, true)
     return true
   }
+}
+
+function headerOf({ person, incarnation }: PeerRecord): Uint8Array {
+  return encoded(writer => {
+    writer.u8(FORMAT)
+    writer.raw(person)
+    writer.u48(incarnation)
+  })
+}
+
+/** Only for the wire. A proof that is not this signer's batch stays as it is. */
+export function withoutHeader(bytes: Uint8Array, { header }: Signer): Uint8Array {
+  if (!equalBytes(bytes.subarray(0, header.length), header)) return bytes
+  return concatBytes(Uint8Array.of(NO_HEADER), bytes.subarray(header.length))
+}
+
+/** Undefined if it lacks its header, and its signer is not known. */
+export function withHeader(bytes: Uint8Array, signer: PeerRecord | undefined): Uint8Array | undefined {
+  if (bytes[0] !== NO_HEADER) return bytes
+  return signer && concatBytes(headerOf(signer), bytes.subarray(1))
 }
 
 /** Cuts records into batches, in their order. */

@@ -57,10 +57,9 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
     },
 
     deliver: message => wiring.messenger.deliver(message),
-    gossiped(now, topic, data) {
+    gossiped(now, _topic, data) {
       if (!reach(now)) return 'ignore'
-      const verdict = wiring.multicast.gossiped(topic, data)
-      // The rest may publish, which a validator must not: so it waits for `advance`.
+      const verdict = wiring.multicast.gossiped(data)
       scheduler.hurry()
       return verdict
     },

@@ -48,7 +48,7 @@ function forge(
     () => false
   )
   const proof = proofs.sign([proofs.write(draft)])
-  const news = { tileId: spot, cell: 1, receipt: undefined, proof: proof.bytes }
+  const news = { tileId: spot, publisher: undefined, receipt: undefined, proof: proof.bytes }
   if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), encode(notice, news)))
   const offers = [{ id: proof.records[0].id, hash: 1, fingerprints: [proof.fingerprint] }]
   const payload =
@@ -88,7 +88,7 @@ describe('a modified peer', () => {
     ['delete a typed property', typed, id => edit(id, {}, ['n'])],
     ['pin what is shared', { shared: true }, id => state(id, { mode: 'pinned', authority: 7 })],
     ['expire what lasts', { shared: true }, id => state(id, { isExpired: true })]
-  ])('cannot %s, and such gossip is not forwarded', (_, options, draftFor) => {
+  ])('cannot %s, and such gossip is ignored', (_, options, draftFor) => {
     const stage = new Stage()
     const id = stage.spawn(stage.peers[0], options)
     const before = stage.peers.map(records)

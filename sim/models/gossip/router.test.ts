@@ -1,194 +1,85 @@
-// One router among neighbours that only record what it writes.
+// Routers on the model network, under worlds that only note what is gossiped to them.
 import { expect, test } from 'vitest'
-import { seededRandom } from '../../../overlay/index.js'
-import type { Verdict } from '../../../src/world/index.js'
-import { MESH } from '../../../src/world/replication/mesh.js'
-import { idOf } from '../digest.js'
-import { Wheel } from '../../kernel/wheel.js'
-import { Router } from './router.js'
-import type { Message, Rpc } from './rpc.js'
+import type { Gossip, SharedWorld } from '../../../src/world/index.js'
+import { createSimulation, type Settings, type SimulatedPeer } from '../../index.js'
 
-const topic = 'cell'
-const SUBSCRIBE = { subscriptions: [{ topic, subscribe: true }] }
+const TOPIC = 'cell'
 
-class Recorder {
-  private rpcs: Rpc[] = []
-  constructor(
-    readonly farIndex: number,
-    readonly isOutbound: boolean
-  ) {}
-  sendRpc(rpc: Rpc): void {
-    this.rpcs.push(rpc)
-  }
-  take(): Rpc[] {
-    return this.rpcs.splice(0)
+class Listener {
+  readonly deadline = Infinity
+  readonly heard: number[] = []
+  constructor(readonly gossip: Gossip) {}
+  gossiped(_now: number, _topic: string, data: Uint8Array): string {
+    this.heard.push(data[0])
+    return 'accept'
   }
 }
 
-function messageOf(value: number, bytes = 1): Message {
-  const data = new Uint8Array(bytes).fill(value)
-  return { id: idOf(data), topic, data }
+const listenerOf = (peer: SimulatedPeer): Listener => peer.world as unknown as Listener
+const publish = (peer: SimulatedPeer, value: number, bytes = 100): void =>
+  listenerOf(peer).gossip.publish(TOPIC, new Uint8Array(bytes).fill(value))
+
+function crowd(count: number, settings: Partial<Settings> = {}) {
+  const sim = createSimulation(
+    { objects: {}, ...settings },
+    undefined,
+    ({ host }) => new Listener(host.gossip) as unknown as SharedWorld
+  )
+  const peers = Array.from({ length: count }, (_, i) => sim.add([20 * (i % 6), 0, 20 * Math.floor(i / 6)]))
+  for (const peer of peers) listenerOf(peer).gossip.subscribe(TOPIC)
+  sim.runFor(20_000)
+  return { sim, peers }
 }
 
-/** A router whose neighbours have all announced the topic. */
-function among(count: number, isOutbound: (index: number) => boolean = () => true) {
-  const wheel = new Wheel()
-  const host = {
-    verdict: 'accept' as Verdict,
-    validated: 0,
-    timers: 0,
-    get now() {
-      return wheel.now
-    },
-    at(dueMs: number, fire: () => void) {
-      host.timers++
-      wheel.schedule(dueMs, { fire }, 0)
-    },
-    validate() {
-      host.validated++
-      return host.verdict
-    }
-  }
-  const router = new Router(host, seededRandom(1))
-  const all = Array.from({ length: count }, (_, index) => new Recorder(index, isOutbound(index)))
-  for (const neighbour of all) {
-    router.linked(neighbour)
-    router.receive(neighbour, SUBSCRIBE)
-  }
-  /** Those who were sent this kind of thing since the last call. */
-  const sent = (kind: keyof Rpc): Recorder[] => all.filter(each => each.take().some(rpc => kind in rpc))
-  const beat = (count = 1): void => wheel.runUntil(wheel.now + count * MESH.heartbeatMs)
-  return { host, router, all, sent, beat }
-}
-
-function joined(...given: Parameters<typeof among>) {
-  const made = among(...given)
-  made.router.subscribe(topic)
-  const mesh = made.sent('graft')
-  return { ...made, mesh, outside: made.all.filter(each => !mesh.includes(each)) }
-}
-
-test('a router keeps no timer before its first topic, or long after its last', () => {
-  const { host, router, beat } = among(3)
-  beat(10)
-  expect(host.timers).toBe(0)
-  router.subscribe(topic)
-  router.publish(topic, messageOf(1).data)
-  router.unsubscribe(topic)
-  beat(100)
-  expect(host.timers).toBe(MESH.cacheHeartbeats)
+test('a message reaches each subscribed link of its publisher once, through loss and skew, and nobody else', () => {
+  const { sim, peers } = crowd(30, { clockSkew: 0.01 })
+  listenerOf(peers[1]).gossip.unsubscribe(TOPIC)
+  sim.runFor(1000)
+  sim.setConditions({ loss: 0.05, jitterMs: 20 })
+  const linked = peers[0].overlay.vicinity().others.flatMap(({ links, incarnation }) => (links ? incarnation : []))
+  publish(peers[0], 7)
+  sim.runFor(10_000)
+  const isReached = (peer: SimulatedPeer): boolean => peer !== peers[1] && linked.includes(peer.peerRecord.incarnation)
+  expect(linked).toContain(peers[1].peerRecord.incarnation)
+  expect(peers.map(peer => listenerOf(peer).heard)).toEqual(peers.map(peer => (isReached(peer) ? [7] : [])))
 })
 
-test('subscribing tells every link, later ones included, and grafts D', () => {
-  const { router, all } = among(8)
-  router.subscribe(topic)
-  const written = all.map(each => each.take())
-  expect(written.map(rpcs => rpcs[0])).toEqual(all.map(() => SUBSCRIBE))
-  expect(written.flat().filter(rpc => rpc.graft)).toHaveLength(MESH.D)
-  const late = new Recorder(8, false)
-  router.linked(late)
-  expect(late.take()).toEqual([SUBSCRIBE])
+test('a subscription is known only once its announcement has arrived', () => {
+  const { sim, peers } = crowd(2, { latencyMs: [50, 50] })
+  const isKnown = (): boolean => listenerOf(peers[1]).gossip.isSubscribed(TOPIC, peers[0].peerRecord.key)
+  listenerOf(peers[0]).gossip.unsubscribe(TOPIC)
+  sim.runFor(50)
+  expect(isKnown()).toBe(true)
+  sim.runFor(1)
+  expect(isKnown()).toBe(false)
 })
 
-test('a message is validated once, and forwarded to the rest of the mesh', () => {
-  const { host, router, mesh, sent } = joined(8)
-  router.receive(mesh[0], { messages: [messageOf(1)] })
-  expect(sent('messages')).toEqual(mesh.slice(1))
-  router.receive(mesh[1], { messages: [messageOf(1)] })
-  router.publish(topic, messageOf(1).data)
-  expect([host.validated, sent('messages')]).toEqual([1, []])
+test.each(['freeze', 'partition'])('gossip waits in order behind a %s', obstacle => {
+  const { sim, peers } = crowd(2)
+  if (obstacle === 'freeze') sim.freeze(peers[1])
+  else sim.partition({ inside: [peers[1]] })
+  for (const value of [1, 2, 3]) publish(peers[0], value)
+  sim.runFor(500)
+  expect(listenerOf(peers[1]).heard).toEqual([])
+  sim.thaw(peers[1])
+  sim.heal()
+  sim.runFor(2000)
+  expect(listenerOf(peers[1]).heard).toEqual([1, 2, 3])
 })
 
-test.each<Verdict>(['ignore', 'reject'])('after the verdict %s, nothing is forwarded or offered', verdict => {
-  const { host, router, all, mesh, beat } = joined(8)
-  host.verdict = verdict
-  router.receive(mesh[0], { messages: [messageOf(1)] })
-  beat()
-  expect(all.flatMap(each => each.take())).toEqual([])
-})
-
-test('outsiders are offered a message for three heartbeats, and may fetch it for five', () => {
-  const { router, mesh, outside, sent, beat } = joined(10)
-  const message = messageOf(1)
-  router.publish(topic, message.data)
-  expect(sent('messages')).toEqual(mesh)
-  const offered = [1, 2, 3, 4].map(() => (beat(), sent('ihave')))
-  expect(offered.map(({ length }) => length)).toEqual([MESH.Dlazy, MESH.Dlazy, MESH.Dlazy, 0])
-  expect(outside).toEqual(expect.arrayContaining(offered.flat()))
-  router.receive(outside[0], { iwant: [message.id] })
-  expect(outside[0].take()).toEqual([{ messages: [message] }])
-  beat()
-  router.receive(outside[0], { iwant: [message.id] })
-  expect(outside[0].take()).toEqual([])
-})
-
-test('an offer is taken up only for what is unseen and subscribed to', () => {
-  const { router, outside } = joined(8)
-  router.publish(topic, messageOf(1).data)
-  const ihave = [
-    { topic, ids: [messageOf(1).id, 2] },
-    { topic: 'other', ids: [3] }
-  ]
-  router.receive(outside[0], { ihave })
-  expect(outside[0].take()).toEqual([{ iwant: [2] }])
-})
-
-test('publishing from outside keeps to one fanout, which becomes the mesh', () => {
-  const { router, sent, beat } = among(12)
-  router.publish(topic, messageOf(1).data)
-  const fanout = sent('messages')
-  expect(fanout).toHaveLength(MESH.D)
-  beat(2)
-  router.publish(topic, messageOf(2).data)
-  expect(sent('messages')).toEqual(fanout)
-  router.subscribe(topic)
-  expect(sent('graft')).toEqual(fanout)
-})
-
-test('what nobody was there to take can be published again', () => {
-  const { router } = among(0)
-  router.publish(topic, messageOf(1).data)
-  const late = new Recorder(0, true)
-  router.linked(late)
-  router.receive(late, SUBSCRIBE)
-  router.publish(topic, messageOf(1).data)
-  expect(late.take()).toEqual([{ messages: [messageOf(1)] }])
-})
-
-test('a full mesh refuses a GRAFT from one who dialled in', () => {
-  const { router, outside, sent } = joined(8, () => false)
-  for (const neighbour of outside) router.receive(neighbour, { graft: [topic] })
-  expect(sent('prune')).toEqual(outside.slice(MESH.Dhi - MESH.D))
-})
-
-test('a heartbeat cuts an overfull mesh to D, and fills a short one', () => {
-  const { router, mesh, outside, sent, beat } = joined(8)
-  for (const neighbour of outside.slice(0, 2)) router.receive(neighbour, { graft: [topic] })
-  beat()
-  expect(sent('prune')).toEqual(outside.slice(0, 2))
-  for (const neighbour of mesh) router.unlinked(neighbour)
-  beat()
-  expect(sent('graft')).toEqual(outside.slice(2))
-})
-
-test('a mesh of inbound links gains an outbound one', () => {
-  const { router, beat } = joined(3, () => false)
-  const dialled = new Recorder(3, true)
-  router.linked(dialled)
-  router.receive(dialled, SUBSCRIBE)
-  beat()
-  expect(dialled.take()).toEqual([SUBSCRIBE, { graft: [topic] }])
-})
-
-test('a backoff refuses GRAFTs while it runs, and holds them back for a heartbeat more', () => {
-  const { router, all, sent, beat } = joined(2)
-  router.unsubscribe(topic)
-  expect(sent('prune')).toEqual(all)
-  router.subscribe(topic)
-  router.receive(all[0], { graft: [topic] })
-  expect(all[0].take()).toEqual([SUBSCRIBE, { prune: [{ topic, backoffMs: MESH.pruneBackoffMs }] }])
-  beat(Math.ceil(MESH.unsubscribeBackoffMs / MESH.heartbeatMs))
-  expect(sent('graft')).toEqual([])
-  beat()
-  expect(sent('graft')).toEqual([all[1]])
+test('gossip queues behind the upload cap, and counts as traffic at both ends', () => {
+  const { sim, peers } = crowd(2)
+  const [from, to] = peers
+  const gossipSent = (): number => from.traffic.sent - from.overlay.stats.bytesSent
+  const before = gossipSent()
+  sim.startMeasuring()
+  sim.setConditions({ uploadCap: 10_000 })
+  publish(from, 1, 10_000)
+  sim.runFor(1000)
+  expect(listenerOf(to).heard).toEqual([])
+  sim.runFor(200)
+  expect(listenerOf(to).heard).toEqual([1])
+  expect(gossipSent() - before).toBe(10_014)
+  expect(to.traffic.received - to.overlay.stats.bytesReceived).toBe(gossipSent())
+  expect(sim.usage().bytesPerPeerSecond.max).toBeGreaterThan(8000)
 })

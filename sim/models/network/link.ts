@@ -1,6 +1,6 @@
 // One end of a link, from its dial to its close. It is the alarm for everything that arrives at it.
 import type { LinkId } from '../../../overlay/index.js'
-import type { Neighbour } from '../gossip/meshes.js'
+import type { Neighbour } from '../gossip/router.js'
 import { bytesOf, type Rpc } from '../gossip/rpc.js'
 import type { Host } from './host.js'
 import type { Alarm } from '../../kernel/wheel.js'

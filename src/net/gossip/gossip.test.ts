@@ -69,22 +69,34 @@ function reaches(from: Member, to: Member, topic = 't'): Promise<void> {
   })
 }
 
-test('a message is forwarded only once it is accepted, and an oversized one is never looked at', async () => {
+test('a message reaches all subscribed links and goes no further, and an oversized one is never looked at', async () => {
   const [a, b, c] = await Promise.all([startMember('t'), startMember('t'), startMember('t')])
   await link(a, b)
   await link(b, c)
-  await reaches(a, c)
+  await reaches(a, b)
   a.gossip.publish('t', Buffer.from('forged'))
   a.gossip.publish('t', Buffer.alloc(MAX_PAYLOAD_BYTES + 1, 'a'))
   a.gossip.publish('t', Buffer.alloc(MAX_PAYLOAD_BYTES, 'b'))
-  for (let copy = 0; copy < 2; copy++) a.gossip.publish('t', Buffer.from('twice'))
-  await reaches(a, c)
+  await reaches(a, b)
+  await reaches(b, a)
+  await reaches(b, c)
   const starts = ({ heard }: Member): string[] =>
     heard.filter(text => !text.startsWith('probe')).map(text => text.slice(0, 6))
-  expect(starts(b)).toEqual(['forged', 'bbbbbb', 'twice'])
-  expect(starts(c)).toEqual(['bbbbbb', 'twice'])
+  expect([starts(b), starts(c)]).toEqual([['forged', 'bbbbbb'], []])
   expect([b, c].map(({ gossip }) => gossip.stats().rejected)).toEqual([2, 0])
   expect([b.caught, c.caught]).toEqual([[[a.node.peerId.toString(), 'forgery']], []])
+})
+
+test('the changes of topic in one turn share a write', async () => {
+  const [a, b] = await Promise.all([startMember('t'), startMember('t')])
+  await link(a, b)
+  await reaches(a, b)
+  await reaches(b, a)
+  const { writes } = b.gossip.traffic
+  b.gossip.unsubscribe('t')
+  for (const topic of 'uvw') b.gossip.subscribe(topic)
+  await reaches(a, b, 'w')
+  expect(b.gossip.traffic.writes - writes).toBe(1)
 })
 
 test('a stream opens only for a link with a topic, ends with the link, and comes back with the next', async () => {

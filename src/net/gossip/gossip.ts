@@ -1,6 +1,6 @@
 // The shared world's `Gossip`, on gossipsub between linked peers. None of that is loaded until this peer or a link has
 // a topic. Until then neighbours push to each other, as they do to any peer that has not subscribed.
-import type { SubscriptionChangeData, TopicValidatorResult } from '@libp2p/gossipsub'
+import type { GossipsubMessage, SubscriptionChangeData } from '@libp2p/gossipsub'
 import type { Libp2p, PeerId } from '@libp2p/interface'
 import { Bucket, MAX_PAYLOAD_BYTES, type Offence, type Rate } from '../../../overlay/index.js'
 import type { Stats } from '../../api/types.js'
@@ -22,8 +22,8 @@ export interface LinkGossip extends Gossip, Pick<Channels, 'linked' | 'unlinked'
 }
 
 /**
- * `validate` sees each new message of a subscribed topic, which is forwarded only if it accepts. So whoever
- * passes on what it rejects has not checked it, and is `caught`. Gossipsub starts no sooner than `ready`.
+ * `validate` sees each new message of a subscribed topic. Whoever publishes what it rejects is `caught`. Gossipsub
+ * starts no sooner than `ready`.
  */
 export function createGossip(
   node: Libp2p,
@@ -72,7 +72,8 @@ export function createGossip(
     starting = startRouter(node, admits, traffic).then(started => {
       router = started
       router.pubsub.addEventListener('subscription-change', ({ detail }) => noteTopics(detail))
-      topics.forEach(join)
+      router.pubsub.addEventListener('gossipsub:message', ({ detail }) => judge(detail))
+      for (const topic of topics) router.pubsub.subscribe(topic)
       for (const { channel } of members.values()) router.add(channel)
     })
   }
@@ -83,17 +84,10 @@ export function createGossip(
     return false
   }
 
-  function judge(from: PeerId, topic: string, data: Uint8Array): TopicValidatorResult {
-    // A copy, since the world keeps it and `data` is a view of all that arrived with it.
-    const verdict = topics.has(topic) && !isStopped ? validate(topic, new Uint8Array(data)) : 'ignore'
+  function judge({ propagationSource, msg: { topic, data } }: GossipsubMessage): void {
+    const verdict = isStopped ? 'ignore' : validate(topic, data)
     counts[verdict === 'reject' ? 'rejected' : 'received']++
-    if (verdict === 'reject') queueMicrotask(() => caught(from, 'forgery'))
-    return verdict as TopicValidatorResult
-  }
-
-  function join(topic: string): void {
-    router?.pubsub.topicValidators.set(topic, (from, { data }) => judge(from, topic, data))
-    router?.pubsub.subscribe(topic)
+    if (verdict === 'reject') caught(propagationSource, 'forgery')
   }
 
   function noteTopics({ peerId, subscriptions }: SubscriptionChangeData): void {
@@ -117,16 +111,13 @@ export function createGossip(
     subscribe(topic) {
       if (topics.has(topic) || isStopped) return
       topics.add(topic)
-      join(topic)
+      router?.pubsub.subscribe(topic)
       start()
       if (topics.size === 1) channels.openAll()
     },
 
     unsubscribe(topic) {
-      if (!topics.delete(topic)) return
-      router?.pubsub.unsubscribe(topic)
-      // A message that is already admitted reaches its validator a few microtasks later, and must still find it.
-      setTimeout(() => topics.has(topic) || router?.pubsub.topicValidators.delete(topic))
+      if (topics.delete(topic)) router?.pubsub.unsubscribe(topic)
     },
 
     publish(topic, data) {

@@ -1,14 +1,17 @@
-// How gossipsub is tuned for a world.
+// How gossipsub is tuned for a world: a publisher floods its subscribed links, and nobody forwards. A mesh would bring
+// each message 2.5 times and its IHAVEs as much again, where the tile's tree and anti-entropy do both jobs for less.
 import { StrictNoSign } from '@libp2p/gossipsub'
 import type { Libp2p } from '@libp2p/interface'
 import { sha256 } from '@noble/hashes/sha2.js'
 import { MAX_TOPICS } from '../../model/limits.js'
-import { MESH } from '../../world/replication/mesh.js'
 import { startGossipsub, type GossipTraffic, type Router } from '../patches/gossipsub.js'
 import { MAX_RPC_BYTES } from './limits.js'
 
 /** Gossipsub charges each topic 1,024 bytes beside its name. A peer may join new ones before it leaves the old. */
 const MAX_TOPIC_BYTES = 2 * MAX_TOPICS * (1024 + 64)
+
+/** It only forgets messages. */
+const HEARTBEAT_MS = 5000
 
 /** Entries in one RPC. A peer has a few dozen topics, where gossipsub's defaults allow for 5,000. */
 const RPC_LIMITS = {
@@ -21,37 +24,36 @@ const RPC_LIMITS = {
   maxPeerInfos: 16
 }
 
-/** A message that `admits` turns away is not hashed, cached, forwarded, or counted as seen. */
+/** A message that `admits` turns away is not hashed, cached, or counted as seen. */
 export function startRouter(
   node: Libp2p,
   admits: (topic: string, data: Uint8Array) => boolean,
   traffic: GossipTraffic
 ): Promise<Router> {
-  const { D, Dlo, Dhi, Dout, Dlazy } = MESH
   const options: Parameters<typeof startGossipsub>[1] = {
     globalSignaturePolicy: StrictNoSign,
-    msgIdFn: ({ data }) => sha256(data).subarray(0, MESH.idBytes),
-    D,
-    Dlo,
-    Dhi,
-    Dout,
-    Dlazy,
+    msgIdFn: ({ data }) => sha256(data),
+    floodPublish: true,
+    batchPublish: true,
+    // A message is forwarded once its validation is reported, which is never.
+    asyncValidation: true,
+    D: 0,
+    Dlo: 0,
+    Dhi: 0,
+    Dout: 0,
+    Dlazy: 0,
     Dscore: 0,
     gossipFactor: 0,
-    heartbeatInterval: MESH.heartbeatMs,
-    pruneBackoff: MESH.pruneBackoffMs,
-    unsubcribeBackoff: MESH.unsubscribeBackoffMs,
-    mcacheLength: MESH.cacheHeartbeats,
-    mcacheGossip: MESH.gossipHeartbeats,
-    seenTTL: MESH.seenMs,
-    fanoutTTL: MESH.fanoutMs,
-    floodPublish: false,
+    heartbeatInterval: HEARTBEAT_MS,
+    mcacheLength: 1,
+    mcacheGossip: 0,
+    seenTTL: HEARTBEAT_MS,
     fallbackToFloodsub: false,
     tagMeshPeers: false,
     maxTopicBytesPerPeer: MAX_TOPIC_BYTES,
     decodeRpcLimits: RPC_LIMITS,
     maxInboundDataLength: MAX_RPC_BYTES,
-    // Peers share addresses, and links that come and go break promises and cross grafts with prunes in good faith.
+    // Peers share addresses, and one that misbehaves loses its link.
     scoreParams: { IPColocationFactorWeight: 0, behaviourPenaltyWeight: 0, retainScore: 0 },
     dataTransform: {
       outboundTransform: (_, data) => data,

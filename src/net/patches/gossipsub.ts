@@ -2,9 +2,10 @@
 // every connection, those of the DHT included, and keep them alive. Here it sees only the channels that it is handed.
 import { gossipsub, type GossipSub, type GossipSubComponents, type GossipsubOpts } from '@libp2p/gossipsub'
 import type { Connection, Libp2p, Stream, StreamHandler, Topology } from '@libp2p/interface'
+import { concatBytes } from '@noble/hashes/utils.js'
 import { ignore } from '../../async/signals.js'
 
-/** Version 1.2 adds only IDONTWANT, which in so small a mesh seldom arrives before the copy that it would save. */
+/** Version 1.2 adds only IDONTWANT, which is of no use without a mesh. */
 const VERSION = '/meshsub/1.1.0'
 
 /** The one stream that carries gossip both ways between two linked peers. */
@@ -19,7 +20,6 @@ export interface Channel {
 interface Insides {
   start(): Promise<void>
   stop(): Promise<void>
-  backoff: Map<string, Map<string, number>>
 }
 
 /** Of gossipsub's own bytes, and of the times that some were handed to a stream or came from one. */
@@ -39,7 +39,7 @@ export interface Router {
 
 export async function startGossipsub(
   node: Libp2p,
-  options: Partial<GossipsubOpts> & { heartbeatInterval: number },
+  options: Partial<GossipsubOpts>,
   traffic: GossipTraffic
 ): Promise<Router> {
   let handle: StreamHandler = ignore
@@ -56,12 +56,6 @@ export async function startGossipsub(
     registrar
   } as unknown as GossipSubComponents)
   const insides = pubsub as unknown as Insides
-
-  // It forgets a back-off only at every fifteenth heartbeat, however short it was.
-  pubsub.addEventListener('gossipsub:heartbeat', () => {
-    const lapsed = Date.now() - options.heartbeatInterval
-    for (const peers of insides.backoff.values()) for (const [id, until] of peers) if (until < lapsed) peers.delete(id)
-  })
   await insides.start()
 
   return {
@@ -79,12 +73,23 @@ export async function startGossipsub(
 
 /** Gossipsub wants a stream for each direction. Here both are one channel, so that they live and end together. */
 function outbound(channel: Channel, traffic: GossipTraffic): Stream {
+  const unsent: Uint8Array[] = []
+  function flush(): void {
+    const bytes = concatBytes(...unsent.splice(0))
+    traffic.bytesSent += bytes.length
+    traffic.writes++
+    try {
+      channel.stream.send(bytes)
+    } catch {
+      channel.close()
+    }
+  }
   return {
     protocol: VERSION,
-    send(data: Uint8Array) {
-      traffic.bytesSent += data.byteLength
-      traffic.writes++
-      return channel.stream.send(data)
+    // It writes each change of topic by itself, and those of one turn should share a packet.
+    send(data: { subarray(): Uint8Array }) {
+      if (unsent.push(data.subarray()) === 1) queueMicrotask(flush)
+      return true
     },
     addEventListener: ignore,
     close: async () => channel.close()

@@ -1,13 +1,11 @@
 // When one of these fails after an upgrade, read the library's changes against the patch before you change its head.
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { StrictNoSign } from '@libp2p/gossipsub'
 import type { Listener, Transport } from '@libp2p/interface'
 import { multiaddr } from '@multiformats/multiaddr'
 import { expect, onTestFinished, test } from 'vitest'
 import { never, startBareNode } from '../../testing/nodes.js'
 import { eventually } from '../../testing/peers.js'
-import { startGossipsub } from './gossipsub.js'
 import { insidesOf } from './kad-dht.js'
 import { loadOpenDis } from './open-dis.js'
 import { peerConnectionOf } from './webrtc.js'
@@ -67,16 +65,6 @@ test('a WebRTC connection gives its RTCPeerConnection, and another gives none', 
   }
   expect(peerConnectionOf(await dial(/webrtc-direct/))).toHaveProperty('createDataChannel', method)
   expect(peerConnectionOf(await dial(/tcp\/\d+\/p2p/))).toBeUndefined()
-})
-
-test('gossipsub forgets a back-off that has lapsed, long before its fifteenth heartbeat', async () => {
-  const traffic = { bytesSent: 0, bytesReceived: 0, writes: 0, reads: 0 }
-  const options = { globalSignaturePolicy: StrictNoSign, heartbeatInterval: 60_000 } as const
-  const router = await startGossipsub((await startBareNode()).node, options, traffic)
-  onTestFinished(() => router.stop())
-  const peers = new Map(Object.entries({ lapsed: 0, waiting: Date.now() + 60_000 }))
-  Reflect.get(router.pubsub, 'backoff').set('topic', peers)
-  await eventually(() => expect([...peers.keys()]).toEqual(['waiting']))
 })
 
 test('open-dis loads without a global', () => {

@@ -1,10 +1,12 @@
-// New batches reach a tile's followers by its cell's topic, and along the tile's tree where that is not joined.
-import type { Neighbour } from '../../../overlay/index.js'
+// A new batch goes from its publisher to all of its links that follow the tile, by the cell's topic where they have
+// joined that. The tile's tree takes it to the other followers.
+import { Bucket, type Neighbour } from '../../../overlay/index.js'
 import { fieldsOf } from '../../crdt/edits.js'
 import { COPIES, notice, type Said, type Sender } from '../../messaging/messages.js'
 import { BoundedMap } from '../../model/bounded-map.js'
 import type { Verdict } from '../../model/world.js'
 import { MAX_PROOF_BYTES } from '../../wire/excerpts.js'
+import { withHeader, withoutHeader } from '../../wire/proofs.js'
 import type { AnyRecord, RecordProof } from '../../wire/records.js'
 import * as s from '../../wire/schema.js'
 import { FAR } from '../objects/interest.js'
@@ -14,8 +16,8 @@ import type { Needs } from './needs.js'
 import { rivalsIn } from './precedence.js'
 import { topicOf } from './topics.js'
 
-/** A gossiped message cannot count its own hops. */
-const USUAL_GOSSIP_MS = 100
+/** Bytes, over all links. What a peer writes beyond that goes by the tree alone, which spares its uplink. */
+const PUBLISHING_RATE = { burst: 64_000, perSecond: 16_000 }
 /** A duplicate arrives within seconds. */
 const SEEN_MS = 30_000
 const MAX_SEEN = 32_768
@@ -23,6 +25,7 @@ const MAX_SEEN = 32_768
 type Notice = s.Of<typeof notice>
 
 type Parts = Needs<
+  | 'overlay'
   | 'host'
   | 'proofs'
   | 'neighbours'
@@ -32,7 +35,6 @@ type Parts = Needs<
   | 'store'
   | 'interest'
   | 'stats'
-  | 'topics'
   | 'receipts'
   | 'stateTransfer'
   | 'eventLog'
@@ -42,6 +44,7 @@ export class Multicast {
   /** Gossip is not written before the goodbye, so the last batches go on the links. */
   isLeaving = false
   private readonly seenAt = new BoundedMap<string, number>(MAX_SEEN)
+  private readonly allowance = new Bucket(PUBLISHING_RATE)
 
   constructor(private readonly parts: Parts) {}
 
@@ -49,39 +52,38 @@ export class Multicast {
     const { interest, neighbours, messenger } = this.parts
     const { ranked, isRemote } = interest.of(tile)
     const others = isRemote ? [] : ranked.filter(peer => peer !== neighbours.self).slice(0, COPIES - 1)
-    const witnesses = others.map(({ incarnation }) => incarnation)
-    const receipt = token === 0 ? undefined : { token, author: neighbours.self, witnesses }
-    const news = { tileId: tile, cell: ranked[0].incarnation, receipt, proof: proof.bytes }
+    const receipt = token === 0 ? undefined : { token, author: neighbours.self, witnesses: others.map(witnessId) }
+    const news = { tileId: tile, publisher: undefined, receipt, proof: proof.bytes }
     if (isRemote) return messenger.send(tile, { kind: 'push', ageMs: 0, notice: news })
     this.isNew(proof, tile)
-    this.forward(news, proof, 0)
+    this.forward(this.publish(news, tile), proof, 0)
   }
 
   onPush(sender: Sender, said: Said<'push'>): void {
-    const { store, incarnation, interest, stats } = this.parts
+    const { store, stats, interest } = this.parts
     const [news, ageMs] = [said.notice, said.ageMs + sender.transitMs]
     const [proof, tile] = [this.allowed(news), store.tileAt(news.tileId)]
     if (!proof || !this.isNew(proof, tile)) return
-    if (news.receipt?.witnesses.length === 0) news.receipt.witnesses = [incarnation]
-    // Its author was too far away to know whose cell holds the tile.
-    if (sender.isFromAfar) news.cell = interest.of(tile).ranked[0].incarnation
+    if (news.receipt?.witnesses.length === 0) news.receipt.witnesses = [witnessId(this.parts)]
     stats.byNeighbour++
     this.apply(news, proof, ageMs)
-    this.forward(news, proof, ageMs, sender)
+    // The root publishes for an author that is far away.
+    const isDeputy = sender.isFromAfar && news.publisher === undefined && interest.isRoot(tile)
+    this.forward(isDeputy ? this.publish(news, tile) : news, proof, ageMs, sender)
   }
 
-  gossiped(topic: string, data: Uint8Array): Verdict {
-    const { store, stats } = this.parts
+  gossiped(data: Uint8Array): Verdict {
+    const { store, stats, neighbours } = this.parts
     const verdict = s.unlessMalformed((): Verdict => {
       const news = s.decode(notice, data)
-      if (topicOf(news.cell, news.tileId.zone) !== topic) return 'reject'
       const proof = this.allowed(news)
-      // Its forwarder may know of a change of owner that has not come here yet.
+      // Its publisher may know of a change of owner that has not come here yet.
       if (!proof) return 'ignore'
       if (!this.isNew(proof, store.tileAt(news.tileId))) return 'accept'
+      const ageMs = (neighbours.peer(news.publisher ?? 0)?.roundTripMs ?? 0) / 2
       stats.byGossip++
-      this.apply(news, proof, USUAL_GOSSIP_MS)
-      this.forward(news, proof, USUAL_GOSSIP_MS, undefined, true)
+      this.apply(news, proof, ageMs)
+      this.forward(news, proof, ageMs)
       return 'accept'
     })
     return verdict ?? 'reject'
@@ -100,8 +102,13 @@ export class Multicast {
 
   /** Undefined if its author had no right to all of it. Throws `Malformed`. */
   private allowed(news: Notice): RecordProof | undefined {
-    const { proofs, store } = this.parts
-    const proof = proofs.read(news.proof)
+    const { proofs, store, neighbours, overlay } = this.parts
+    const { publisher = 0 } = news
+    // A link may come before the vicinity shows its peer.
+    const signer =
+      neighbours.peer(publisher) ?? overlay.neighbourhood().peers.find(one => one.incarnation === publisher)
+    const bytes = withHeader(news.proof, signer?.peerRecord)
+    const proof = bytes && proofs.read(bytes)
     const isForbidden = (record: AnyRecord): boolean =>
       (record.kind === 'edit' || record.kind === 'state' || record.kind === 'removal') &&
       store.objects.get(record.id)?.objection(record) !== undefined
@@ -109,7 +116,7 @@ export class Multicast {
   }
 
   private apply({ tileId, receipt }: Notice, proof: RecordProof, ageMs: number): void {
-    const { store, interest, now, incarnation, eventLog, stateTransfer, receipts } = this.parts
+    const { store, interest, now, eventLog, stateTransfer, receipts } = this.parts
     const tile = store.tileAt(tileId)
     const { isKept } = interest.of(tile)
     const held = new Set<LiveObject>()
@@ -127,7 +134,8 @@ export class Multicast {
         isComplete &&= object !== undefined && !(record.kind === 'title' && object.ownership.tenure < record.tenure)
     }
     if (isKept) eventLog.keep(proof, now - ageMs)
-    const isWitness = receipt?.witnesses.includes(incarnation) && [...held].some(object => object.tile === tile)
+    const isWitness =
+      receipt?.witnesses.includes(witnessId(this.parts)) && [...held].some(object => object.tile === tile)
     if (!receipt || !isComplete || !isWitness) return
     const rivals = proof.records.flatMap(record => {
       const object = store.objects.get(record.id)
@@ -141,21 +149,49 @@ export class Multicast {
     receipts.confirm(receipt.author, receipt.token, [...held], rivals)
   }
 
-  private forward(news: Notice, proof: RecordProof, ageMs: number, from?: Sender, wasGossiped = false): void {
-    const { store, interest, topics, host, leases, subscribers, messenger } = this.parts
+  /** Returns the notice for the tree. */
+  private publish(news: Notice, tile: Tile): Notice {
+    const { now, incarnation, host, proofs, neighbours, interest, messenger } = this.parts
+    const linked = neighbours.others.filter(peer => peer.links && interest.tierOf(peer, tile) !== FAR)
+    const { length } = news.proof
+    if (length > MAX_PROOF_BYTES || !this.allowance.take(now, length * linked.length)) return news
+    const short = { ...news, publisher: incarnation, proof: withoutHeader(news.proof, proofs.signer) }
+    const topic = topicOf(interest.of(tile).ranked[0].incarnation, tile.zone)
+    if (!this.isLeaving) host.gossip.publish(topic, s.encode(notice, short))
+    for (const peer of linked) {
+      if (!this.isLeaving && peer.peerRecord && host.gossip.isSubscribed(topic, peer.peerRecord.key)) continue
+      messenger.send(peer, { kind: 'push', ageMs: 0, notice: short })
+    }
+    return { ...news, publisher: incarnation }
+  }
+
+  private forward(news: Notice, proof: RecordProof, ageMs: number, from?: Sender): void {
+    const { store, interest, neighbours, leases, subscribers, messenger } = this.parts
     const tile = store.tileAt(news.tileId)
     if (!interest.of(tile).isKept && !from?.isFromAfar) return
-    const topic = topicOf(news.cell, tile.zone)
-    const isJoined = topics.has(topic) && !this.isLeaving && proof.bytes.length <= MAX_PROOF_BYTES
-    if (isJoined && !wasGossiped) host.gossip.publish(topic, s.encode(notice, news))
+    const publisher = neighbours.peer(news.publisher ?? 0)
+    const isServed = (partner: Neighbour): boolean =>
+      partner.incarnation === proof.incarnation ||
+      (publisher === neighbours.self ? !!partner.links : !!publisher && areLinked(publisher, partner))
     const hasIt = (partner: Neighbour): boolean =>
       partner.incarnation === from?.incarnation ||
-      (partner.incarnation === proof.incarnation && interest.tierOf(partner, tile) !== FAR) ||
-      (isJoined && !!partner.links && !!partner.peerRecord && host.gossip.isSubscribed(topic, partner.peerRecord.key))
+      partner === publisher ||
+      (isServed(partner) && interest.tierOf(partner, tile) !== FAR)
     const partners = interest.partners(tile).filter(partner => !hasIt(partner))
     const holders = [...leases.farHolders(proof, tile), ...subscribers.of(proof)].filter(
       ({ incarnation }) => incarnation !== proof.incarnation
     )
-    for (const to of [...partners, ...holders]) messenger.send(to, { kind: 'push', ageMs, notice: news })
+    for (const to of [...partners, ...holders])
+      messenger.send(to, { kind: 'push', ageMs, notice: { ...news, proof: proof.bytes } })
   }
+}
+
+/** A publisher's own list of links comes in order with what it publishes, so that one counts if it is known. */
+function areLinked(publisher: Neighbour, peer: Neighbour): boolean {
+  return publisher.links?.includes(peer) ?? peer.links?.includes(publisher) ?? false
+}
+
+/** A namesake only sends a receipt that was not asked for. */
+function witnessId({ incarnation }: { incarnation: number }): number {
+  return incarnation % 2 ** 24
 }

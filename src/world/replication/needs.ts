@@ -15,13 +15,11 @@ import type { Multicast } from './multicast.js'
 import type { Precedence } from './precedence.js'
 import type { Receipts } from './receipts.js'
 import type { StateTransfer } from './state-transfer.js'
-import type { Topics } from './topics.js'
 
 export interface Parts extends Below {
   readonly stats: Record<'written' | 'byGossip' | 'byNeighbour' | 'byRepair', number>
   readonly batcher: Batcher
   readonly multicast: Multicast
-  readonly topics: Topics
   readonly receipts: Receipts
   readonly precedence: Precedence
   readonly stateTransfer: StateTransfer

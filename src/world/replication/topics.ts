@@ -1,17 +1,22 @@
-// One topic for each cell that holds objects. This peer joins the nearest of those that overlap its area of interest.
-import { Bucket, type Neighbour } from '../../../overlay/index.js'
+// One topic for each cell that holds objects. This peer joins the nearest of those that it follows.
+import { Bucket, mix, type Neighbour } from '../../../overlay/index.js'
 import { MAX_TOPICS } from '../../model/limits.js'
 import { squareTo } from '../../model/maths.js'
 import { NEAR } from '../objects/interest.js'
 import type { Needs } from './needs.js'
 
-/** Each change is announced to every link and rebuilds a mesh. In a crowd, cells change hands faster than this. */
+/** Changes cost a packet on every link, so they are made together. Until then authors push to this peer. */
+const CHANGE_MS = 3000
+/** In a crowd, cells change hands faster than this. */
 const JOINS = { burst: 12, perSecond: 0.5 }
 /** Cells shift to and fro, and others may not have noticed yet. */
 const LINGER_MS = 5000
+/** A topic that is not wanted costs little, so until then it is left only along with another change. */
+const MAX_LINGER_MS = 20_000
 
+/** Two cells that share a name only share their subscribers. */
 export function topicOf(cell: number, zone: number): string {
-  return zone === 0 ? cell.toString(36) : `${cell.toString(36)}/${(zone >>> 0).toString(36)}`
+  return ((cell ^ mix(zone)) & 0xffffff).toString(36)
 }
 
 export class Topics {
@@ -19,6 +24,7 @@ export class Topics {
   private readonly joined = new Map<string, number>()
   private readonly joins = new Bucket(JOINS)
   private lastWanted: readonly string[] = []
+  private changedAt = -Infinity
 
   constructor(private readonly parts: Needs<'host' | 'neighbours' | 'store' | 'interest'>) {}
 
@@ -26,23 +32,23 @@ export class Topics {
     return this.joined.size
   }
 
-  has(topic: string): boolean {
-    return this.joined.has(topic)
-  }
-
   /** `isAtRest`: no tile has changed, nor has its plan. */
   review(isAtRest: boolean): void {
     const { host, now } = this.parts
     const wanted = isAtRest ? this.lastWanted : (this.lastWanted = this.wanted())
     for (const topic of wanted) if (this.joined.has(topic)) this.joined.set(topic, now)
+    if (now - this.changedAt < CHANGE_MS) return
+    const lacking = wanted.filter(topic => !this.joined.has(topic))
     for (const [topic, wantedAt] of this.joined) {
-      if (now - wantedAt < LINGER_MS) continue
+      if (now - wantedAt < (lacking.length > 0 ? LINGER_MS : MAX_LINGER_MS)) continue
       this.joined.delete(topic)
+      this.changedAt = now
       host.gossip.unsubscribe(topic)
     }
-    for (const topic of wanted) {
-      if (this.joined.has(topic) || this.joined.size >= MAX_TOPICS || !this.joins.take(now)) continue
+    for (const topic of lacking) {
+      if (this.joined.size >= MAX_TOPICS || !this.joins.take(now)) break
       this.joined.set(topic, now)
+      this.changedAt = now
       host.gossip.subscribe(topic)
     }
   }
