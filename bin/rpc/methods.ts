@@ -4,9 +4,9 @@ import type { Json, Peer, PeerEvents } from '../../src/index.js'
 import { ledgerMethods } from './ledger.js'
 import { memberMethods } from './members.js'
 import { method, Nothing, Vector } from './method.js'
-import { objectMethods, objectToJson, PROP_CHANGES, propChanges } from './objects.js'
+import { objectMethods, objectToJson, objectToText, PROP_CHANGES, propChanges } from './objects.js'
 import { sceneMethods } from './scenes.js'
-import { notify, serve, type Channel, type Methods } from './server.js'
+import { JsonText, notify, serve, type Channel, type Methods } from './server.js'
 
 const Move = z.strictObject({
   position: Vector,
@@ -64,9 +64,9 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
   let listeners: Array<() => void> = []
   const listen = <Name extends keyof PeerEvents>(name: Name): (() => void) =>
     peer.on(name, event => notify(channel.output, name, NOTIFICATIONS[name](event)))
-  const look = (): object => {
+  const look = (): JsonText => {
     const { peers, objects } = peer.look()
-    return { peers, objects: objects.map(objectToJson) }
+    return new JsonText(`{"peers":${JSON.stringify(peers)},"objects":[${objects.map(objectToText).join()}]}`)
   }
   const subscribe = (events: Array<keyof PeerEvents>): void => {
     for (const remove of listeners) remove()

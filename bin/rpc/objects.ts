@@ -1,6 +1,8 @@
 // The JSON-RPC methods for objects. The library checks options, changes and motions, and names a mistake.
 import { z } from 'zod'
 import { VorldError, type Json, type Peer, type WorldObject } from '../../src/index.js'
+import type { ObjectView } from '../../src/model/world.js'
+import { viewOf } from '../../src/peer/objects/handle.js'
 import { mapOf, method } from './method.js'
 import type { Methods } from './server.js'
 
@@ -21,12 +23,28 @@ export function propChanges(props: Record<string, Json> = {}, unset: string[] = 
 }
 
 /** `position` and `rotation` are in the world, so that a client need not follow parents. */
-export function objectToJson(object: WorldObject): object {
-  const { id, name, owner, parent, position, rotation, scale, shape, size, worldSize } = object
-  const { shared, lasting, container, body, behaviours, holder, authority } = object
-  const place = { position: object.worldPosition, rotation: object.worldRotation, local: { position, rotation } }
-  const traits = { shared, lasting, container, body, behaviours, holder, authority }
-  return { id, name, owner, parent, ...place, scale, shape, size, worldSize, props: { ...object.props }, ...traits }
+function viewToJson(view: ObjectView): object {
+  const { id, name, owner, parent, position, rotation, scale, shape, size, worldSize, props } = view
+  const { shared, lasting, container, body, behaviours, holder } = view
+  const place = { position: view.worldPosition, rotation: view.worldRotation, local: { position, rotation } }
+  const traits = { shared, lasting, container, body, behaviours, holder }
+  return { id, name, owner, parent, ...place, scale, shape, size, worldSize, props, ...traits }
+}
+
+export const objectToJson = (object: WorldObject): object => ({
+  ...viewToJson(viewOf(object)),
+  authority: object.authority
+})
+
+/** Each lacks the authority and the closing brace. Most objects are as they were at the last `look`. */
+const texts = new WeakMap<ObjectView, string>()
+
+/** The JSON of `objectToJson`. */
+export function objectToText(object: WorldObject): string {
+  const view = viewOf(object)
+  let text = texts.get(view)
+  if (!text) texts.set(view, (text = JSON.stringify(viewToJson(view)).slice(0, -1)))
+  return `${text},"authority":${JSON.stringify(object.authority)}}`
 }
 
 export function objectMethods(peer: Peer): Methods {

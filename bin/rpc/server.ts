@@ -38,11 +38,17 @@ export interface Channel {
   warn: (text: string) => void
 }
 
+/** A result that its method has encoded itself. */
+export class JsonText {
+  constructor(readonly value: string) {}
+}
+
 function jsonOf(message: object): string {
   if (Array.isArray(message)) return `[${message.map(jsonOf).join()}]`
-  const { jsonrpc, id, ...rest } = message as { jsonrpc: string; id?: unknown }
-  if (!(id instanceof LosslessNumber)) return JSON.stringify(message)
-  return `{"jsonrpc":"${jsonrpc}","id":${id.value},${JSON.stringify(rest).slice(1)}`
+  const textOf = (part: unknown): string =>
+    part instanceof JsonText || part instanceof LosslessNumber ? part.value : JSON.stringify(part)
+  const fields = Object.entries(message).map(([name, part]) => `"${name}":${textOf(part)}`)
+  return `{${fields.join()}}`
 }
 
 /** An id that a double may not hold keeps its digits. Parameters stay plain numbers. */

@@ -33,15 +33,20 @@ export class ObjectWatcher {
   compare(views: readonly ObjectView[]): void {
     const { reported, events } = this
     const round = ++this.round
-    for (const { id } of views) {
-      const last = reported.get(id)
-      if (last) last.round = round
-    }
-    for (const { view, object } of [...reported.values()].filter(last => last.round !== round).reverse()) {
+    let gone = reported.size
+    const news = views.filter(view => {
+      const last = reported.get(view.id)
+      if (!last) return true
+      last.round = round
+      gone--
+      return last.view !== view
+    })
+    const missing = gone === 0 ? [] : [...reported.values()].filter(last => last.round !== round)
+    for (const { view, object } of missing.reverse()) {
       reported.delete(view.id)
       events.emit('remove', object)
     }
-    for (const view of views) {
+    for (const view of news) {
       const last = reported.get(view.id)
       if (!last) this.introduce(view)
       else if (last.view !== view) {

@@ -21,6 +21,8 @@ export interface Source {
 
 /** Hands over a view that has just been read, so that the handle need not look it up. Not a method: users see those. */
 export let refresh: (handle: Handle, view: ObjectView, moment: number) => void
+/** The same for as long as the object does not change. */
+export let viewOf: (object: WorldObject) => ObjectView
 
 export class Handle implements WorldObject {
   readonly id: string
@@ -34,6 +36,7 @@ export class Handle implements WorldObject {
       handle.#last = view
       handle.#readAt = moment
     }
+    viewOf = object => (object as Handle).#view
   }
 
   constructor(source: Source, view: ObjectView) {

@@ -36,6 +36,8 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   const { call, transact } = calls
   const { world, runtime } = driver
   const handles = new Map<string, WeakRef<Handle>>()
+  /** A view lasts until its object changes, and this is several times as fast as `deref`. */
+  const byView = new WeakMap<ObjectView, Handle>()
   const collected = new FinalizationRegistry<string>(id => handles.get(id)?.deref() ?? handles.delete(id))
   const changes = new ObjectWatcher(events, view => handleOf(view, -1))
   const logLines = new Bucket(FAILURE_RATE)
@@ -87,13 +89,16 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
   const source: Source = { moment, find: byId, authorityOf, call, ask, transact }
 
   function handleOf(view: ObjectView, readAt = moment()): Handle {
-    let handle = handles.get(view.id)?.deref()
-    if (!handle) {
-      handle = new Handle(source, view)
-      handles.set(view.id, new WeakRef(handle))
-      collected.register(handle, view.id)
-    }
+    let handle = byView.get(view)
+    if (!handle) byView.set(view, (handle = handles.get(view.id)?.deref() ?? newHandle(view)))
     refresh(handle, view, readAt)
+    return handle
+  }
+
+  function newHandle(view: ObjectView): Handle {
+    const handle = new Handle(source, view)
+    handles.set(view.id, new WeakRef(handle))
+    collected.register(handle, view.id)
     return handle
   }
 

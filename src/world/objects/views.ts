@@ -34,15 +34,16 @@ export class Views {
     // Backward, so that a part which is in sight brings in the object that carries it.
     for (let i = objects.length - 1; i >= 0; i--) {
       const object = objects[i]
-      if (!parents.has(object) && !this.isInSight(object, here)) continue
+      const view = this.of(object)
+      if (!this.isInSight(object, view, here) && !parents.has(object)) continue
       if (!object.leads) parents.add(object.parent)
-      views.push(this.of(object))
+      views.push(view)
     }
     return views.reverse()
   }
 
   sees(object: LiveObject): boolean {
-    return this.parts.interest.follows(object.tile) && this.isInSight(object, this.here())
+    return this.parts.interest.follows(object.tile) && this.isInSight(object, this.of(object), this.here())
   }
 
   /** By id, else the scene's object of that name, else the nearest. */
@@ -55,7 +56,7 @@ export class Views {
     if (known && !isReleased) return known.isDead || hasGone ? undefined : known
     const here = this.here()
     const namesakes = surroundings.objects.filter(({ blueprint }) => blueprint.name === idOrName)
-    return namesakes.sort((a, b) => this.metresTo(a, here) - this.metresTo(b, here)).at(0)
+    return namesakes.sort((a, b) => squareTo(this.of(a), here) - squareTo(this.of(b), here)).at(0)
   }
 
   /** After its definition has changed, which its hash does not show. */
@@ -75,7 +76,7 @@ export class Views {
   private show(object: LiveObject): Shown {
     const { now, poses, drives } = this.parts
     const shown = this.shown.get(object)
-    const { hash, id, owner, blueprint, size, scale } = object
+    const { hash } = object
     const parent = object.parent && this.show(object.parent)
     const holder = this.holderOf(object)
     const isSame = shown?.hash === hash && shown.parent === parent && shown.view.holder === holder
@@ -83,6 +84,7 @@ export class Views {
     const pose = poses.shown(object, now)
     if (isSame && isEqual(shown.pose.position, pose.position) && isEqual(shown.pose.rotation, pose.rotation))
       return shown
+    const { id, owner, blueprint, size, scale } = object
     const frame = compose(parent?.frame, pose, scale)
     const [position, rotation] = [frozenCopy(pose.position), frozenCopy(pose.rotation)]
     const view: ObjectView = Object.freeze({
@@ -127,16 +129,15 @@ export class Views {
   }
 
   /** Scenery counts from its edge, so that a long wall does not vanish while one walks along it. */
-  private isInSight(object: LiveObject, here: Readonly<Vector3>): boolean {
-    const radius = object.isFixture ? length(this.of(object).worldSize) / 2 : 0
+  private isInSight(object: LiveObject, view: ObjectView, here: Readonly<Vector3>): boolean {
     const { aoi } = this.parts.rules
-    return this.metresTo(object, here) <= Math.max(LOOK_REACH * aoi, aoi + radius)
+    const square = squareTo(view, here)
+    return square <= (LOOK_REACH * aoi) ** 2 || (object.isFixture && square <= (aoi + length(view.worldSize) / 2) ** 2)
   }
+}
 
-  private metresTo(object: LiveObject, [x, , z]: Readonly<Vector3>): number {
-    const { worldPosition } = this.of(object)
-    return Math.hypot(worldPosition[0] - x, worldPosition[2] - z)
-  }
+function squareTo({ worldPosition }: ObjectView, here: Readonly<Vector3>): number {
+  return (worldPosition[0] - here[0]) ** 2 + (worldPosition[2] - here[2]) ** 2
 }
 
 function isEqual(a: readonly number[], b: readonly number[]): boolean {
