@@ -6,19 +6,28 @@ import { mean } from '../../sim/metrics/statistics.js'
 import type { Avatar } from '../../src/index.js'
 import { distance } from '../../src/model/maths.js'
 import { cpuSecondsOf } from '../bench/harness/cpu.js'
+import { delaysOf, type Delays, type Diary } from './edits.js'
 import { addHost, type Host } from './internet.js'
 import { startMember, type Member } from './members.js'
 import { SEED } from './score.js'
-import { AOI, walkOf, type Motion } from './walks.js'
+import { AOI, walkOf, type Walk } from './walks.js'
 
+const WATCH_SECONDS = Number(process.env.WATCH ?? 60)
 /** Until the joins are over, and V8 has compiled what is hot. */
-const [WARM_SECONDS, START_SECONDS] = [45, 4]
-const WATCH_SECONDS = 60
+const [WARM_SECONDS, START_SECONDS] = [0.75 * WATCH_SECONDS, 3]
 const hosts: Host[] = []
 
-type User = Member & { motionAt: (atMs: number) => Motion }
+type User = Member & { walk: Walk }
 type Sight = Record<'near' | 'recall' | 'drift', number>
-type Figures = Sight & Record<'up' | 'down' | 'core' | 'mostUp' | 'mostCore', number>
+type Figures = Sight & Record<'up' | 'down' | 'core' | 'mostUp' | 'mostCore', number> & { delays?: Delays }
+
+/** Costs are for each second. */
+export interface Town {
+  walk(): Promise<Figures>
+  /** The users walk on, and now also edit shared objects. */
+  edit(): Promise<Figures>
+  close(): Promise<unknown>
+}
 
 /** Bytes down and up, CPU seconds, and the time. Bytes are of whole Ethernet frames, acknowledgements included. */
 function spentBy({ pid }: Member): number[] {
@@ -28,12 +37,12 @@ function spentBy({ pid }: Member): number[] {
 }
 
 async function watch(users: User[]): Promise<Sight> {
-  const errors: number[] = []
+  const [errors, walks] = [new Array<number>(), users.map(({ walk }) => walkOf(walk))]
   for (let second = 0; second < WATCH_SECONDS; second++) {
     const asked = users.map(({ ask }) => ask<{ atMs: number; peers: Avatar[] }>('look'))
     const [views] = await Promise.all([Promise.all(asked), sleep(1003)])
     for (const { atMs, peers, own } of views.map((view, own) => ({ ...view, own })).sort((a, b) => a.atMs - b.atMs)) {
-      const truth = users.map(({ motionAt }) => motionAt(atMs).position)
+      const truth = walks.map(motionAt => motionAt(atMs).position)
       for (const [other, position] of truth.entries()) {
         if (other === own || distance(position, truth[own]) > AOI) continue
         const seen = peers.find(({ id }) => id === users[other].id)
@@ -45,45 +54,63 @@ async function watch(users: User[]): Promise<Sight> {
   return { near: errors.length / users.length / WATCH_SECONDS, recall: seen.length / errors.length, drift: mean(seen) }
 }
 
-/** `settingsFor` is given those who are there already. `servers` are metered too. Costs are for each second. */
-export async function measureTown(
+/** `settingsFor` is given those who are there already. `servers` are metered too. */
+export async function openTown(
   count: number,
   program: URL,
   settingsFor: (users: Member[]) => object,
   servers: Member[] = []
-): Promise<Figures> {
-  const [users, beganMs] = [new Array<User>(), Date.now()]
+): Promise<Town> {
+  const [users, epochMs] = [new Array<User>(), Date.now()]
   for (let index = 0; index < count; index++) {
     hosts[index] ??= await addHost()
     // Real users do not step in time with each other.
-    const walk = { seed: SEED, index, size: sizeFor(count, AOI), beganMs: beganMs - Math.floor((100 * index) / count) }
-    const member = await startMember(hosts[index], program, { ...walk, ...settingsFor(users) })
-    users.push({ ...member, motionAt: walkOf(walk) })
+    const walk = { seed: SEED, index, size: sizeFor(count, AOI), beganMs: epochMs - Math.floor((100 * index) / count) }
+    const member = await startMember(hosts[index], program, { ...walk, epochMs, ...settingsFor(users) })
+    users.push({ ...member, walk })
   }
-  // From the walks' beginning, so that every system is watched on the same stretch of them.
-  await sleep(beganMs + 1000 * (WARM_SECONDS + START_SECONDS * count) - Date.now())
   const all = [...users, ...servers]
-  const before = all.map(spentBy)
-  const sight = await watch(users)
-  const costs = all.map(spentBy).map((after, index) => {
-    const [down, up, core, seconds] = after.map((total, kind) => total - before[index][kind])
-    return { down: down / seconds, up: up / seconds, core: core / seconds }
-  })
-  await Promise.all(all.map(({ kill }) => kill()))
-  const [up, down, core] = (['up', 'down', 'core'] as const).map(key => costs.map(cost => cost[key]))
-  const usual = (values: number[]): number => mean(values.slice(0, count))
-  const busiest = { mostUp: Math.max(...up), mostCore: Math.max(...core) }
-  return { ...sight, up: usual(up), down: usual(down), core: usual(core), ...busiest }
+
+  async function measure(): Promise<Figures> {
+    const before = all.map(spentBy)
+    const sight = await watch(users)
+    const costs = all.map(spentBy).map((after, index) => {
+      const [down, up, core, seconds] = after.map((total, kind) => total - before[index][kind])
+      return { down: down / seconds, up: up / seconds, core: core / seconds }
+    })
+    const [up, down, core] = (['up', 'down', 'core'] as const).map(key => costs.map(cost => cost[key]))
+    const usual = (values: number[]): number => mean(values.slice(0, count))
+    const busiest = { mostUp: Math.max(...up), mostCore: Math.max(...core) }
+    return { ...sight, up: usual(up), down: usual(down), core: usual(core), ...busiest }
+  }
+
+  return {
+    async walk() {
+      // From the walks' beginning, so that every system is watched on the same stretch of them.
+      await sleep(Math.max(0, epochMs + 1000 * (WARM_SECONDS + START_SECONDS * count) - Date.now()))
+      return measure()
+    },
+    async edit() {
+      await Promise.all([...users.map(({ ask }) => ask('edit')), sleep(1000 * WARM_SECONDS)])
+      const [fromMs, figures, toMs] = [Date.now(), await measure(), Date.now()]
+      const diaries = users.map(async ({ ask, walk }) => ({ ...(await ask<Diary>('diary')), motionAt: walkOf(walk) }))
+      return { ...figures, delays: delaysOf(await Promise.all(diaries), fromMs, toMs) }
+    },
+    close: () => Promise.all(all.map(({ kill }) => kill()))
+  }
 }
 
-export const measureVorld = (count: number): Promise<Figures> =>
-  measureTown(count, new URL('town-peer.js', import.meta.url), users => ({ contact: users[users.length >> 1]?.invite }))
+export const openVorldTown = (count: number): Promise<Town> =>
+  openTown(count, new URL('town-peer.js', import.meta.url), users => ({ contact: users[users.length >> 1]?.invite }))
 
-export function described({ near, recall, drift, up, down, core, mostUp, mostCore }: Figures): string {
+export function described({ near, recall, drift, up, down, core, mostUp, mostCore, delays }: Figures): string {
   const rate = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB/s`
   const share = (part: number, digits = 1): string => `${(100 * part).toFixed(digits)}%`
+  const edits = ({ shown, arrivals, medianMs, slowMs }: Delays): string =>
+    `${share(shown, 2)} of ${arrivals} edits shown, after ${medianMs} ms, and 99% within ${slowMs} ms; `
   return (
     `${share(recall, 2)} of ${near.toFixed(1)} neighbours seen, ${(100 * drift).toFixed(1)} cm off; ` +
+    (delays ? edits(delays) : '') +
     `a user: ${rate(up)} up, ${rate(down)} down, ${share(core)} of a core; the busiest machine: ${rate(mostUp)} up, ${share(mostCore)}`
   )
 }

@@ -1,5 +1,6 @@
 // One user of the Colyseus room.
-import { Client } from '@colyseus/sdk'
+import { Callbacks, Client } from '@colyseus/sdk'
+import { editorOf } from '../../../dist/experiments/lab/edits.js'
 import { ownSettings, serve } from '../../../dist/experiments/lab/members.js'
 import { onSteps, walkOf } from '../../../dist/experiments/lab/walks.js'
 
@@ -24,4 +25,14 @@ function look() {
   }))
   return { atMs, peers }
 }
-serve({ id: room.sessionId }, { look })
+
+const things = {
+  spawn: ([x, , z]) => room.send(1, [x, z]),
+  inView: () => [...(room.state.things ?? [])].map(([id, { x, z }]) => ({ id, position: [x, 0, z] })),
+  set: (id, stamp) => room.send(2, [id, stamp]),
+  listen(hear) {
+    const callbacks = Callbacks.get(room)
+    callbacks.onAdd('things', (thing, id) => callbacks.listen(thing, 'stamp', stamp => hear(id, stamp)))
+  }
+}
+serve({ id: room.sessionId }, { look, ...editorOf(things, settings) })

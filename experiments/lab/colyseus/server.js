@@ -11,7 +11,8 @@ const MARGIN = 1.04
 Encoder.BUFFER_SIZE = 1 << 18
 
 const Avatar = schema({ x: t.float32(), z: t.float32(), vx: t.int8(), vz: t.int8() }, 'Avatar')
-const Town = schema({ avatars: t.map(Avatar).view() }, 'Town')
+const Thing = schema({ x: t.float32(), z: t.float32(), stamp: t.uint32() }, 'Thing')
+const Town = schema({ avatars: t.map(Avatar).view(), things: t.map(Thing).view() }, 'Town')
 
 class TownRoom extends Room {
   state = new Town()
@@ -21,6 +22,9 @@ class TownRoom extends Room {
     this.onMessage(0, ({ sessionId }, [x, z, vx, vz]) => {
       Object.assign(this.state.avatars.get(sessionId), { x: x / 100, z: z / 100, vx, vz })
     })
+    const { things } = this.state
+    this.onMessage(1, (_, [x, z]) => things.set(String(things.size), new Thing({ x, z, stamp: 0 })))
+    this.onMessage(2, (_, [id, stamp]) => (things.get(id).stamp = stamp))
   }
 
   onJoin(client, { x, z }) {
@@ -29,10 +33,10 @@ class TownRoom extends Room {
   }
 
   onBeforePatch() {
-    const avatars = [...this.state.avatars.values()]
+    const all = [...this.state.avatars.values(), ...this.state.things.values()]
     for (const { sessionId, view } of this.clients) {
       const own = this.state.avatars.get(sessionId)
-      for (const other of own ? avatars : []) {
+      for (const other of own ? all : []) {
         const isNear = other !== own && (other.x - own.x) ** 2 + (other.z - own.z) ** 2 <= (MARGIN * AOI) ** 2
         if (isNear !== view.has(other)) view[isNear ? 'add' : 'remove'](other)
       }
