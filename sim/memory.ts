@@ -1,5 +1,6 @@
 // What a thread or process that runs a large simulation is given. Node's own limit of 4 GB holds about 40,000 peers.
 import { totalmem } from 'node:os'
+import type { ResourceLimits } from 'node:worker_threads'
 import { setFlagsFromString } from 'node:v8'
 
 /** A container may have less than its machine. */
@@ -8,6 +9,18 @@ const availableBytes = Math.min(totalmem(), process.constrainedMemory() || Infin
 export const HEAP_MEBIBYTES = Math.floor((0.85 * availableBytes) / 2 ** 20)
 /** Each collection of young objects visits every page of old ones, so they should be rare. */
 export const YOUNG_MEBIBYTES = 96
+
+/** What each thread holds of every peer, wherever that runs. */
+const REPLICA_BYTES = 4000
+
+export function heapLimitsFor(threads: number): ResourceLimits {
+  return { maxOldGenerationSizeMb: Math.floor(HEAP_MEBIBYTES / threads), maxYoungGenerationSizeMb: YOUNG_MEBIBYTES }
+}
+
+/** So many keep what they hold for themselves within a quarter of the memory. */
+export function threadsThatFit(agents: number): number {
+  return Math.floor(availableBytes / 4 / (agents * REPLICA_BYTES + YOUNG_MEBIBYTES * 2 ** 20))
+}
 
 /** From here on memory is dearer than the time of more collections. */
 const MANY_AGENTS = 20_000

@@ -7,7 +7,9 @@ import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './kernel/random.js'
 import { Simulation, type OverlayFactory } from './engine/simulation.js'
 import { InputError } from './kernel/errors.js'
-import { Consistency, type Accuracy } from './metrics/consistency.js'
+import { ALONE, type Team } from './kernel/team.js'
+import type { Member } from './engine/member.js'
+import { Consistency, type Accuracy, type Crowd } from './metrics/consistency.js'
 import { Timeline, type Distributions, type Sample } from './metrics/timeline.js'
 import { Recovery } from './metrics/recovery.js'
 import type { Usage } from './metrics/traffic.js'
@@ -59,6 +61,7 @@ export interface Summary extends Accuracy, Usage, Scores {
   recoverySeconds?: number | null
 }
 
+const VIEWS_AT_ONCE = 256
 const VORLD = { parameters: { looseness: 1 } }
 
 /** Throws if the options do not fit the movement. */
@@ -89,22 +92,25 @@ export function checkRun(movement: Movement, options: RunOptions): void {
   if (stranger !== undefined) throw new InputError(`cannot watch ${JSON.stringify(stranger)}: no agent has that id`)
 }
 
-export function runMovement(movement: Movement, options: RunOptions = {}): Summary {
+/** On this thread, alone or as one of a team: `runOnThreads` makes one. */
+export function runMovement(movement: Movement, options: RunOptions = {}, team = ALONE): Summary {
   checkRun(movement, options)
   const { startSeconds, endMs } = movement
   const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
-  const simulation = simulationOf(movement, options)
+  const simulation = simulationOf(movement, options, team)
   const sink = sinkFor(simulation, movement, options.exit ?? 'leave')
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
   simulation.wheel.after(measureFromMs, () => simulation.startMeasuring())
   scheduleFaults(simulation, options, seconds => Math.min(endMs + 1, toMs(seconds)))
 
-  const [measured, unmeasured] = [new Consistency(simulation), new Consistency(simulation)]
+  const [measured, unmeasured] = [new Consistency(crowdOf(simulation)), new Consistency(crowdOf(simulation))]
   const recovery = options.partition && new Recovery(toMs(options.partition.to))
   const timeline = new Timeline(simulation)
   const acts = new Acts(actorsOf(simulation), options, measureFromMs)
   const watched = options.watch && new Set(options.watch)
   const eachSecond = (nowMs: number): void => {
+    // Whether or not anyone looks, so that watching a run does not change it.
+    simulation.network.catchUpAll()
     const wanted = recovery?.wantsSample(nowMs)
     const t = startSeconds + nowMs / 1000
     if (nowMs >= measureFromMs || wanted || options.onSample) {
@@ -113,11 +119,13 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
       options.onSample?.(timeline.sample(t, accuracy))
     }
     if (nowMs >= measureFromMs) acts.sample()
-    options.onFrame?.(frameOf(simulation, movement, t, options.protocol === undefined))
+    const frame = options.onFrame && frameOf(simulation, movement, t, options.protocol === undefined)
+    if (frame) options.onFrame?.(frame)
     if (options.onView === undefined) return
-    for (const peer of simulation.peers) {
-      if (peer.isFrozen || watched?.has(peer.id) === false) continue
-      options.onView(viewOf(simulation, peer, t))
+    const watchers = simulation.members.filter(peer => !peer.isFrozen && watched?.has(peer.id) !== false)
+    for (let at = 0; at < watchers.length; at += VIEWS_AT_ONCE) {
+      const some = watchers.slice(at, at + VIEWS_AT_ONCE)
+      for (const view of simulation.collect(some, peer => viewOf(simulation, peer, t), 1)) options.onView(view)
     }
   }
 
@@ -133,6 +141,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
     options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
   }
 
+  simulation.network.catchUpAll()
   options.onDistributions?.(timeline.distributions(measured))
   return {
     seed: simulation.settings.seed,
@@ -148,24 +157,40 @@ export function runMovement(movement: Movement, options: RunOptions = {}): Summa
 
 function simulationOf(
   { area }: Movement,
-  { settings, protocol, parameters, objects, createOverlay }: RunOptions
+  { settings, protocol, parameters, objects, createOverlay }: RunOptions,
+  team: Team
 ): Simulation {
-  if (protocol) return simulationFor(protocol, parameters, settings ?? {}, area)
+  if (protocol) return simulationFor(protocol, parameters, settings ?? {}, area, team)
   return new Simulation(
     { ...(objects && { objects: {} }), looseness: parameters?.looseness, ...settings },
-    createOverlay
+    createOverlay,
+    undefined,
+    team
   )
 }
 
+/** With the peers of all threads. */
+function crowdOf(simulation: Simulation): Crowd<Member> {
+  return {
+    settings: simulation.settings,
+    get now() {
+      return simulation.now
+    },
+    get peers() {
+      return simulation.members
+    },
+    viewOf: watcher => simulation.viewOf(watcher as Peer),
+    collect: (peers, ask) => simulation.collect(peers, ask)
+  }
+}
+
 function sinkFor(simulation: Simulation, { ids, endMs }: Movement, exit: 'leave' | 'crash'): MovementSink {
-  const peers = Array.from<Peer | undefined>({ length: ids.length })
+  const peers = Array.from<Member | undefined>({ length: ids.length })
   return {
     step(agent, x, z, vx, vz) {
       const position: Vector3 = [x, 0, z]
-      const peer = (peers[agent] ??= simulation.add(position, { id: ids[agent] }))
-      simulation.move(peer, { position, velocity: [vx, 0, vz] })
-      // The tick that follows a move, while the peer is still in the processor's cache.
-      peer.fire(simulation.now)
+      const peer = (peers[agent] ??= simulation.enter(position, ids[agent]))
+      simulation.move(peer, { position, velocity: [vx, 0, vz] }, true)
     },
     exit(agent) {
       // The end of the run is not a departure: the last views show those who were there.
@@ -186,13 +211,13 @@ function scheduleFaults(
   if (crash !== undefined) {
     const random = streamFor(simulation.settings.seed, 'crash')
     simulation.wheel.after(toMs(crash.at), () => {
-      for (const peer of simulation.peers) if (random() < crash.share) simulation.crash(peer)
+      for (const peer of simulation.members) if (random() < crash.share) simulation.crash(peer)
     })
   }
   if (freeze !== undefined) {
     const random = streamFor(simulation.settings.seed, 'freeze')
     simulation.wheel.after(toMs(freeze.from), () => {
-      for (const peer of simulation.peers)
+      for (const peer of simulation.members)
         if (random() < freeze.share) simulation.freeze(peer, toMs(freeze.to) - simulation.now)
     })
   }

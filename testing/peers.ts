@@ -50,7 +50,7 @@ export class Peers {
   private count = 0
 
   constructor(
-    private readonly network: Network<ModelStack>,
+    private readonly network: Network<ModelStack, ModelStack>,
     private readonly time: VirtualTime
   ) {
     this.contacts = new PeerRecords(time.random)

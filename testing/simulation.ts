@@ -45,7 +45,7 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
     latencyMs: latencyMs === undefined ? undefined : checkedLatency(latencyMs)
   })
   const time = new VirtualTime(streamFor(seed, 'peers'), fail)
-  const network = new Network<ModelStack>(settings, time.wheel)
+  const network = new Network<ModelStack, ModelStack>(settings, time.wheel)
   const peers = new Peers(network, time)
   /** The `reject` of each `run` and `until` that waits. */
   const waiting = new Set<(error: unknown) => void>()
@@ -91,8 +91,8 @@ export function createSimulation(options: SimulationOptions = {}): Simulation {
 
   function heal(): void {
     network.paths.heal()
-    network.directory.forEach(({ ends, streams }) => {
-      for (const end of [...ends.values(), ...streams.ends]) end.resumeAfterHealing()
+    network.directory.forEach(({ sockets, streams }) => {
+      for (const end of [...sockets.values(), ...streams.ends]) end.resumeAfterHealing()
     })
   }
 

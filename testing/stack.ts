@@ -20,7 +20,7 @@ interface Revised {
 }
 
 interface StackParts {
-  network: Network<ModelStack>
+  network: Network<ModelStack, ModelStack>
   dht: Dht
   index: number
   /** Only its key and addresses count. */
@@ -40,6 +40,8 @@ export class ModelStack implements NetworkStack, Host {
   readonly index: number
   readonly peerRecord: PeerRecord
   readonly ends = new Map<LinkId, LinkEnd>()
+  readonly sockets = new Map<number, LinkEnd>()
+  readonly luck: Random
   readonly streamTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
   uplinkFreeMs = 0
   gossipBytes = 0
@@ -63,6 +65,7 @@ export class ModelStack implements NetworkStack, Host {
     const { drive } = inputs
     const { counts, ends } = this
     this.index = parts.index
+    this.luck = parts.random
     this.peerRecord = parts.peerRecord
     this.streams = new PeerStreams(network, this, inputs.received)
     this.gossip = new Router(this)
@@ -99,7 +102,7 @@ export class ModelStack implements NetworkStack, Host {
     }
     for (const revised of parts.revised) revised.onChange(() => ends.forEach(end => this.tellRevisions(end)))
     parts.door.serve(this)
-    network.directory[this.index] = this
+    network.attach(this)
   }
 
   // What the driver calls.
@@ -132,7 +135,7 @@ export class ModelStack implements NetworkStack, Host {
     if (this.isAlive) this.parts.dht.gone(this)
     this.isAlive = false
     this.streams.abandon()
-    for (const end of this.ends.values()) end.abandon()
+    for (const end of this.sockets.values()) end.abandon()
   }
 
   /** For an exchange beside a link: its far peer after a round trip and any partition, or undefined once the link is gone. */
@@ -140,7 +143,7 @@ export class ModelStack implements NetworkStack, Host {
     const { paths, wheel, directory } = this.parts.network
     return new Promise(resolve => {
       const arrive = (): void => {
-        if (!end.far) resolve(undefined)
+        if (end.isClosed || !directory[end.farIndex].sockets.has(end.connection)) resolve(undefined)
         else if (paths.isCut(this.index, end.farIndex)) wheel.after(REDIAL_MS, arrive)
         else resolve(directory[end.farIndex])
       }
@@ -162,6 +165,10 @@ export class ModelStack implements NetworkStack, Host {
 
   get now(): number {
     return this.parts.network.wheel.now
+  }
+
+  timeAt(trueMs: number): number {
+    return trueMs
   }
 
   whenAwake(call: () => void): void {

@@ -2,8 +2,8 @@ import { on } from 'node:events'
 import { Worker } from 'node:worker_threads'
 import { InvalidArgumentError, Option, type Command } from 'commander'
 import { MAX_COORDINATE, MAX_SPEED_LIMIT, MIN_UPLOAD_BUDGET } from '../../overlay/index.js'
-import { MAX_PEERS, MAX_RUN_SECONDS, speedLimitFor } from '../../sim/kernel/settings.js'
-import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../../sim/memory.js'
+import { MAX_PEERS, MAX_RUN_SECONDS, MAX_THREADS, speedLimitFor } from '../../sim/kernel/settings.js'
+import { HEAP_MEBIBYTES, heapLimitsFor } from '../../sim/memory.js'
 import { ProgressBar } from '../../sim/progress.js'
 import { MOVEMENT_MODELS } from '../../sim/workloads/movement/wander.js'
 import { aoiMetres, choice, integerIn, metresPerSecond, numberIn, rangeOf, seedNumber } from '../terminal/flags.js'
@@ -67,6 +67,11 @@ export function addSimCommand(program: Command): void {
     .option('--crash-share <share>', 'how many of them', numberIn(0, 1), 0.5)
     .optionsGroup('Output:')
     .option('--seed <n>', 'the same seed and flags give the same run', seedNumber, 1)
+    .option(
+      '--threads <n>',
+      'any number gives the same output (default: all cores for a large run)',
+      integerIn(1, MAX_THREADS)
+    )
     .option('--measure-from <t>', "where the figures begin (default: half way; a trace's start)", time)
     .option('--views <file>', 'write what peers see at each whole second, as lines of JSON')
     .option('--watch <ids>', 'whose views to write, with commas between (default: all)')
@@ -98,7 +103,7 @@ function withParameter(text: string, earlier: Record<string, number> | undefined
 
 async function simulate(flags: SimFlags): Promise<void> {
   const bar = new ProgressBar(process.stderr, 'simulating')
-  const resourceLimits = { maxOldGenerationSizeMb: HEAP_MEBIBYTES, maxYoungGenerationSizeMb: YOUNG_MEBIBYTES }
+  const resourceLimits = heapLimitsFor(1)
   const worker = new Worker(new URL('./sim/worker.js', import.meta.url), { workerData: flags, resourceLimits })
   try {
     for await (const [message] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[WorkerMessage]>) {

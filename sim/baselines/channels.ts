@@ -1,5 +1,6 @@
 // A station's links, by address: dialled on demand, kept alive while in use, and dialled again after silence.
 import { DIAL_TIMEOUT_MS, HEARTBEAT_MS, LINK_TIMEOUT_MS, type LinkId } from '../../overlay/index.js'
+import type { Party } from '../models/network/host.js'
 import type { Peer } from '../engine/peer.js'
 import type { Address } from './protocol.js'
 
@@ -26,7 +27,7 @@ export class Channels {
 
   constructor(
     private readonly peer: Peer,
-    private readonly directory: readonly Peer[]
+    private readonly roster: readonly Party[]
   ) {}
 
   get(address: Address): Channel | undefined {
@@ -36,7 +37,7 @@ export class Channels {
   dial(address: Address, now: number): Channel {
     const channel = this.add(address, true, now)
     this.inUse.set(address, channel)
-    this.peer.dial(channel.id, this.directory[address].peerRecord, [])
+    this.peer.dial(channel.id, this.roster[address].peerRecord, [])
     return channel
   }
 

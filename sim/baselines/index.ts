@@ -5,6 +5,7 @@ import type { Overlay } from '../../overlay/index.js'
 import { Simulation } from '../engine/simulation.js'
 import { InputError } from '../kernel/errors.js'
 import type { Settings } from '../kernel/settings.js'
+import type { Team } from '../kernel/team.js'
 import { checkArea, Encoding } from './encoding.js'
 import { Groups } from './groups.js'
 import { mesh } from './mesh.js'
@@ -28,6 +29,14 @@ export const BASELINES: Readonly<Record<string, Protocol>> = {
   'von-shrinking': vonShrinking
 }
 
+const paths = new WeakMap<Protocol, string>()
+
+/** What `loadProtocol` gives this protocol for, if anything. */
+export function nameOf(protocol: Protocol | undefined): string | undefined {
+  if (protocol === undefined) return 'vorld'
+  return Object.keys(BASELINES).find(name => BASELINES[name] === protocol) ?? paths.get(protocol)
+}
+
 /** A baseline by its name, or the default export of a module; undefined for `vorld`. */
 export async function loadProtocol(name: string): Promise<Protocol | undefined> {
   if (name === 'vorld') return undefined
@@ -39,8 +48,10 @@ export async function loadProtocol(name: string): Promise<Protocol | undefined> 
   const loaded = (await import(pathToFileURL(resolve(name)).href).catch((error: Error) => {
     throw new InputError(`cannot load ${name}: ${error.message.split('\n')[0]}`)
   })) as { default?: Partial<Protocol> }
-  if (typeof loaded.default?.createPeer === 'function') return loaded.default as Protocol
-  throw new InputError(`${name} must export, as its default, an object with the function createPeer`)
+  if (typeof loaded.default?.createPeer !== 'function')
+    throw new InputError(`${name} must export, as its default, an object with the function createPeer`)
+  paths.set(loaded.default as Protocol, resolve(name))
+  return loaded.default as Protocol
 }
 
 /** Its defaults, under what was given. */
@@ -76,20 +87,30 @@ export function simulationFor(
   protocol: Protocol,
   given: Parameters | undefined,
   settings: Partial<Settings>,
-  area: World['area']
+  area: World['area'],
+  team: Team
 ): Simulation {
   const parameters = parametersOf(protocol, given)
   const count = serverCountOf(protocol, parameters)
   // A station has as much of an overlay as a run of movement calls.
   const simulation = new Simulation(
     { ...settings, clockSkew: 0, dht: false },
-    options => new Station(context, options) as unknown as Overlay
+    options => new Station(context, options) as unknown as Overlay,
+    undefined,
+    team
   )
   const { network } = simulation
+  // A protocol may answer any frame at once.
+  network.isLazy = false
   const world = { aoi: simulation.settings.aoi, maxSpeed: simulation.settings.maxSpeed, area }
   const servers = Array.from({ length: count }, (_, index) => index)
   const [encoding, groups] = [new Encoding(world), new Groups(network)]
-  const context: RunContext = { protocol, parameters, world, servers, network, encoding, groups }
+  const charge: RunContext['charge'] = network.board.open((_, [address, bytes]) => {
+    if (!network.isHere(address)) return
+    network.directory[address].bytes += bytes
+    network.directory[address].traffic.sent += bytes
+  })
+  const context: RunContext = { protocol, parameters, world, servers, network, encoding, groups, charge }
   for (const _ of servers) simulation.addServer()
   return simulation
 }

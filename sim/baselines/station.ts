@@ -35,6 +35,8 @@ export interface RunContext {
   readonly network: Network<Peer>
   readonly encoding: Encoding
   readonly groups: Groups
+  /** Adds to the upload of the peer at that address, for `receiver`. */
+  readonly charge: (receiver: Peer, bill: [sender: Address, bytes: number]) => void
 }
 
 interface Outbox {
@@ -70,7 +72,7 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     this.world = context.world
     this.parameters = context.parameters
     this.servers = context.servers
-    this.channels = new Channels(this.peer, context.network.directory)
+    this.channels = new Channels(this.peer, context.network.roster)
     this.course = { id: this.address, at: this.now, x: position[0], z: position[2], vx: 0, vz: 0 }
   }
 
@@ -160,7 +162,7 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     for (const state of this.agent?.look() ?? []) {
       if (state.id === address || metresApart(self, state, now) > LOOK_REACH * world.aoi) continue
       const position: Vector3 = [xAt(state, now), 0, zAt(state, now)]
-      const { peerRecord } = this.context.network.directory[state.id]
+      const { peerRecord } = this.context.network.roster[state.id]
       const motion = { position, velocity: [state.vx, 0, state.vz] as Vector3, ageMs: now - state.at }
       sightings.push({ peerRecord, linked: this.isWritable(state.id), ...motion, ...NO_ANIMATION })
     }
@@ -225,9 +227,10 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   /** Whoever first names a peer sends its peer record along. That is charged, and takes no time. */
   private introduce(id: Address, from: Address): void {
     if (id === this.address || this.known.has(id)) return
-    const { directory } = this.context.network
+    const bytes = this.context.network.roster[id].peerRecord.bytes.length
     this.known.add(id)
-    directory[from].charge(directory[id].peerRecord.bytes.length, this.peer)
+    this.peer.bytesIn += bytes
+    this.context.charge(this.peer, [from, bytes])
   }
 
   private isWritable(to: Address): boolean {

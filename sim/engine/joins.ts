@@ -1,6 +1,9 @@
-// Gives each newcomer a contact, as an invite would, and times its join.
+// Gives each newcomer a contact, as an invite would, and times its join. Every thread picks the contacts of all.
 import { oneOf, streamFor, type Random } from '../kernel/random.js'
+import { share } from '../kernel/team.js'
 import { Histogram } from '../metrics/histogram.js'
+import type { JoinFigures } from '../metrics/traffic.js'
+import type { Party } from '../models/network/host.js'
 import type { Network } from '../models/network/network.js'
 import type { Peer, Entrance } from './peer.js'
 
@@ -9,66 +12,87 @@ const CHECK_MS = 250
 /** Blind draws before searching through everyone. */
 const DRAWS = 16
 
+/** Of a peer on this thread. */
 interface Join {
+  peer: Peer
   startedAtMs: number
-  contact?: Peer
   dhtRounds: number
   /** The hops of the first routed join request that arrived; 0 until then. */
   leadHops: number
-  isFounder: boolean
 }
 
 export class Joins {
-  readonly seconds = new Histogram()
-  readonly hops = new Histogram()
-  readonly dhtRounds = new Histogram()
-  private readonly pending = new Map<Peer, Join>()
+  private readonly timed = new Map<Party, Join>()
+  private readonly done: Record<'seconds' | 'hops' | 'dhtRounds', number[]> = { seconds: [], hops: [], dhtRounds: [] }
+  private readonly newcomers = new Set<Party>()
   /** Those alive who have been placed, and where each stands in the list. */
-  private readonly members: Peer[] = []
-  private readonly ranks = new Map<Peer, number>()
+  private readonly members: Party[] = []
+  private readonly ranks = new Map<Party, number>()
+  /** The members that have jumped, and are looking for their place. */
+  private readonly displaced = new Set<Party>()
   private readonly random: Random
+  private readonly tellPlaced: (peer: Party, isPlaced: boolean) => void
+  private readonly tellRouted: (peer: Party, join: [joiner: number, hops: number]) => void
 
-  constructor(private readonly network: Network) {
+  constructor(private readonly network: Network<Peer>) {
     this.random = streamFor(network.settings.seed, 'contacts')
+    this.tellPlaced = network.board.open((peer, isPlaced) => {
+      if (isPlaced) this.enrol(peer)
+      else if (peer.isAlive) this.displaced.add(peer)
+    })
+    this.tellRouted = network.board.open((_, [joiner, hops]) => {
+      const join = this.timed.get(network.roster[joiner])
+      if (join !== undefined) join.leadHops ||= hops
+    })
   }
 
-  get unfinished(): number {
-    return this.pending.size
+  /** Of all threads. */
+  figures(): JoinFigures {
+    const parts = share(this.network.team, { ...this.done, unfinished: this.timed.size })
+    const [seconds, hops, dhtRounds] = (['seconds', 'hops', 'dhtRounds'] as const).map(name =>
+      Histogram.of(parts.flatMap(part => part[name]))
+    )
+    return { seconds, hops, dhtRounds, unfinished: parts.reduce((count, part) => count + part.unfinished, 0) }
   }
 
-  begin(peer: Peer, via: Entrance['via']): void {
-    const join: Join = { startedAtMs: this.network.wheel.now, dhtRounds: 0, leadHops: 0, isFounder: false }
-    this.pending.set(peer, join)
-    if (via === 'found') this.found(peer)
-    else if (via) peer.whenAwake((overlay, now) => overlay.join(now, [via.peerRecord]))
-    else if (!this.network.settings.rendezvous) this.check(peer, join)
+  begin(newcomer: Party, via: Entrance['via']): void {
+    const { wheel, directory, settings } = this.network
+    const peer: Peer | undefined = directory[newcomer.index]
+    this.newcomers.add(newcomer)
+    if (peer) this.timed.set(peer, { peer, startedAtMs: wheel.now, dhtRounds: 0, leadHops: 0 })
+    if (via === 'found') this.found(newcomer)
+    else if (via) this.introduce(newcomer, via)
+    else if (!settings.rendezvous) this.check(newcomer)
   }
 
   lookedUp(peer: Peer, rounds: number): void {
-    const join = this.pending.get(peer)
+    const join = this.timed.get(peer)
     if (join?.leadHops === 0) join.dhtRounds += rounds
   }
 
-  joinRouted(peer: Peer, hops: number): void {
-    const join = this.pending.get(peer)
-    if (join !== undefined) join.leadHops ||= hops
+  joinRouted(at: Peer, joiner: number, hops: number): void {
+    this.tellRouted(at, [joiner, hops])
   }
 
   /** Only a peer's first placing is a join. */
   placed(peer: Peer, hops: number): void {
-    const join = this.pending.get(peer)
+    this.review(peer, true)
+    const join = this.timed.get(peer)
     if (join === undefined) return
-    this.pending.delete(peer)
-    this.ranks.set(peer, this.members.push(peer) - 1)
+    this.timed.delete(peer)
     peer.joinHops = Math.max(hops, join.leadHops) + join.dhtRounds
-    if (join.isFounder) return
-    this.seconds.add((this.network.wheel.now - join.startedAtMs) / 1000)
-    this.hops.add(peer.joinHops)
-    this.dhtRounds.add(join.dhtRounds)
+    this.done.seconds.push((this.network.wheel.now - join.startedAtMs) / 1000)
+    this.done.hops.push(peer.joinHops)
+    this.done.dhtRounds.push(join.dhtRounds)
   }
 
-  gone(peer: Peer): void {
-    this.pending.delete(peer)
+  /** Only one that has its place is given as a contact. */
+  review(peer: Peer, isPlaced: boolean): void {
+    if (isPlaced !== peer.isListed) this.tellPlaced(peer, (peer.isListed = isPlaced))
+  }
+
+  gone(peer: Party): void {
+    for (const list of [this.timed, this.newcomers, this.displaced]) list.delete(peer)
     const rank = this.ranks.get(peer)
     if (rank === undefined) return
     const last = this.members.pop()!
@@ -78,27 +102,39 @@ export class Joins {
     this.ranks.set(last, rank)
   }
 
-  found(peer: Peer): void {
-    const join = this.pending.get(peer)
-    if (join) join.isFounder = true
+  found(founder: Party): void {
+    const peer = this.timed.get(founder)?.peer
+    this.timed.delete(founder)
+    this.enrol(founder)
+    if (peer === undefined) return
+    peer.joinHops = 0
+    peer.isListed = true
     peer.whenAwake((overlay, now) => overlay.found(now))
-    this.placed(peer, 0)
   }
 
-  private check(peer: Peer, join: Join): void {
-    if (!this.pending.has(peer)) return
-    if (!peer.isFrozen && (join.contact === undefined || !this.network.answers(join.contact, peer))) {
+  private enrol(peer: Party): void {
+    this.displaced.delete(peer)
+    if (this.newcomers.delete(peer)) this.ranks.set(peer, this.members.push(peer) - 1)
+  }
+
+  private introduce(newcomer: Party, contact: Party): void {
+    this.timed.get(newcomer)?.peer.whenAwake((overlay, now) => overlay.join(now, [contact.peerRecord]))
+  }
+
+  private check(peer: Party, contact?: Party): void {
+    if (!this.newcomers.has(peer)) return
+    if (!peer.isFrozen && (contact === undefined || !this.network.answers(contact, peer))) {
       // Other newcomers do not count: if the last member went while two were joining, both would wait for ever.
       if (this.members.length === 0) return this.found(peer)
-      const contact = (join.contact = this.findContact(peer))
-      if (contact !== undefined) peer.whenAwake((overlay, now) => overlay.join(now, [contact.peerRecord]))
+      contact = this.findContact(peer)
+      if (contact !== undefined) this.introduce(peer, contact)
     }
-    this.network.wheel.after(CHECK_MS, () => this.check(peer, join))
+    this.network.wheel.after(CHECK_MS, () => this.check(peer, contact))
   }
 
-  private findContact(peer: Peer): Peer | undefined {
-    const serves = (member: Peer): boolean =>
-      !member.isBrowser && this.network.answers(member, peer) && member.overlay.isPlaced
+  private findContact(peer: Party): Party | undefined {
+    const serves = (member: Party): boolean =>
+      !member.isBrowser && this.network.answers(member, peer) && !this.displaced.has(member)
     for (let draw = 0; draw < DRAWS; draw++) {
       const member = oneOf(this.random, this.members)
       if (serves(member)) return member

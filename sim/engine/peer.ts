@@ -5,6 +5,7 @@ import type {
   Contact,
   Delivery,
   LinkId,
+  Motion,
   Offence,
   Overlay,
   OverlayHost,
@@ -19,6 +20,8 @@ import type { Volume } from '../models/disk.js'
 import type { Found } from '../models/dht/dht.js'
 import type { Simulation } from './simulation.js'
 import { record } from './log.js'
+import { Member } from './member.js'
+import { indexOfKey } from '../models/peer-records.js'
 import { headersFor } from '../models/network/headers.js'
 import type { Host } from '../models/network/host.js'
 import type { LinkEnd } from '../models/network/link.js'
@@ -49,13 +52,7 @@ export interface Entrance {
   quotaBytes?: number
 }
 
-export class Peer implements Host, OverlayHost, Alarm {
-  isAlive = true
-  isFrozen = false
-  /** Since when it has been running: its start, or the end of its last freeze. */
-  awakeSinceMs: number
-  /** When it last crashed, left or froze. */
-  stoppedAtMs = 0
+export class Peer extends Member implements Host, OverlayHost, Alarm {
   /** The application messages that reached it: the last 10,000. */
   readonly deliveries: Delivery[] = []
   /** What its world has told it, the last 10,000 of each: events, objects taken from it, and behaviours that threw. */
@@ -71,9 +68,12 @@ export class Peer implements Host, OverlayHost, Alarm {
   /** Only in a simulation with objects, and until the peer has gone. */
   objects: WorldDriver | undefined = undefined
   readonly ends = new Map<LinkId, LinkEnd>()
+  readonly sockets = new Map<number, LinkEnd>()
   linkCount = 0
   /** What its join took, as `joins.hops` counts; NaN until it is placed. */
   joinHops = NaN
+  /** Whether newcomers may be given it as their contact. */
+  isListed = false
   /** How many of its links were closed for garbage, by either end. */
   garbageCloses = 0
   /** Whom it has dropped, and for what: the last 10,000. */
@@ -91,10 +91,6 @@ export class Peer implements Host, OverlayHost, Alarm {
   gossipBytes = 0
   mostLinks = 0
 
-  /** The truth: the avatar's position at `movedAtMs`, then its velocity. */
-  private readonly course = [0, 0, 0, 0, 0, 0]
-  movedAtMs = 0
-
   private running: Overlay | undefined
   readonly clock: Clock
   /** A cache of `ends`, indexed by the low bits of the id. Most writes thus avoid a map look-up. */
@@ -106,20 +102,20 @@ export class Peer implements Host, OverlayHost, Alarm {
 
   constructor(
     private readonly simulation: Simulation,
-    readonly index: number,
-    /** The script's own name for it, which a restart keeps. */
-    readonly id: string,
+    index: number,
+    id: string,
     public peerRecord: PeerRecord,
     position: Readonly<Vector3>,
     random: Random,
+    readonly luck: Random,
     entrance: Entrance,
     readonly disk: Volume
   ) {
+    super(simulation.wheel, index, id, peerRecord.addresses.length === 0, position)
     const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = simulation.settings
     const uploadBudget = entrance.uploadBudget ?? simulation.settings.uploadBudget
-    this.awakeSinceMs = this.meteredSinceMs = simulation.wheel.now
+    this.meteredSinceMs = simulation.wheel.now
     this.clock = drawClock(clockSkew, random)
-    this.setCourse(position, [0, 0, 0])
     this.cpu = objects?.cpu && new Cpu(objects.cpu, simulation.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
     const tuning = { rules: { aoi, maxSpeed }, dht, uploadBudget, fadeMs, looseness }
@@ -142,10 +138,6 @@ export class Peer implements Host, OverlayHost, Alarm {
     return this.index < this.simulation.network.paths.servers
   }
 
-  get isBrowser(): boolean {
-    return this.peerRecord.addresses.length === 0
-  }
-
   /** It is awake, and has its place. */
   get isReady(): boolean {
     return this.isAlive && !this.isFrozen && this.overlay.isPlaced
@@ -153,37 +145,36 @@ export class Peer implements Host, OverlayHost, Alarm {
 
   /** The peer's own clock, which is the time to give to its overlay and its world. */
   get now(): number {
-    return this.clock.read(this.simulation.wheel.now)
+    return this.clock.read(this.wheel.now)
   }
 
-  /** Where the avatar truly is; with objects, where it would be if none had stopped or carried it. */
-  get position(): Vector3 {
-    const seconds = (this.simulation.wheel.now - this.movedAtMs) / 1000
-    const [x, y, z, vx, vy, vz] = this.course
-    return [x + vx * seconds, y + vy * seconds, z + vz * seconds]
-  }
-
-  get velocity(): Vector3 {
-    return [this.course[3], this.course[4], this.course[5]]
+  timeAt(trueMs: number): number {
+    return this.clock.read(trueMs)
   }
 
   /** The ids at the far ends of the links that it holds, by the network's count. */
   get linked(): string[] {
-    const { directory } = this.simulation.network
-    return [...this.ends.values()].filter(end => end.isOpen).map(end => directory[end.farIndex].id)
+    const { roster } = this.simulation.network
+    return [...this.ends.values()].filter(end => end.isOpen).map(end => roster[end.farIndex].id)
   }
 
-  setCourse(position: Readonly<Vector3>, velocity: Readonly<Vector3>): void {
-    for (let axis = 0; axis < 3; axis++) {
-      this.course[axis] = position[axis]
-      this.course[3 + axis] = velocity[axis]
-    }
-    this.movedAtMs = this.simulation.wheel.now
+  /** Call before anything that calls the overlay while time runs. */
+  catchUp(): void {
+    this.simulation.network.catchUp(this.index)
+  }
+
+  /** `isStep` runs the tick that follows a move at once, while the peer is still in the processor's cache. */
+  move(motion: Motion, isStep: boolean): void {
+    this.catchUp()
+    if (this.objects === undefined) this.overlay.move(this.now, motion)
+    else this.world.moveAvatar(this.now, motion)
+    if (isStep) this.advance()
+    else this.arm()
   }
 
   /** Call after anything that may have moved a deadline. One that moved later costs nothing. */
   arm(earliestMs = 0): void {
-    const { wheel } = this.simulation
+    const { wheel } = this
     const { deadline } = this.overlay
     this.cpu?.catchUp()
     const soonest = this.objects === undefined ? deadline : Math.min(deadline, this.objects.world.deadline)
@@ -195,43 +186,46 @@ export class Peer implements Host, OverlayHost, Alarm {
 
   fire(dueMs: number): void {
     if (dueMs !== this.wakeAtMs) return
+    this.catchUp()
     this.wakeAtMs = NEVER
-    if (!this.isAlive || this.isFrozen) return
-    this.advance()
-    this.arm(dueMs + 1)
+    if (this.isAlive && !this.isFrozen) this.advance()
   }
 
   private advance(): void {
     const { overlay, objects, now } = this
-    if (overlay.deadline <= now) overlay.advance(now)
+    if (overlay.deadline <= now) {
+      overlay.advance(now)
+      this.simulation.joins.review(this, overlay.isPlaced)
+    }
     if (objects !== undefined && objects.world.deadline <= now) objects.world.advance(now)
+    this.arm(this.wheel.now + 1)
   }
 
   /** Calls the overlay now, or when the peer thaws, or never if it has gone. */
   whenAwake(call: (overlay: Overlay, now: number) => void): void {
     if (!this.isAlive) return
     if (this.isFrozen) return void this.postponed.push(call)
+    this.catchUp()
     call(this.overlay, this.now)
     this.arm()
   }
 
   /** Overdue timers run before the frames that waited, as in an event loop: the harder order for the protocol. */
-  thaw(): void {
-    this.isFrozen = false
-    this.awakeSinceMs = this.simulation.wheel.now
+  override thaw(): void {
+    this.catchUp()
+    super.thaw()
     this.whenAwake(() => this.advance())
     for (const call of this.postponed.splice(0)) this.whenAwake(call)
-    for (const end of this.ends.values()) end.resume()
+    for (const end of this.sockets.values()) end.resume()
     for (const end of this.objects?.streams.ends ?? []) end.resume()
   }
 
   /** Lets go of the overlay, so that a run with much churn does not keep them all. */
-  stop(): void {
-    if (!this.isFrozen) this.stoppedAtMs = this.simulation.wheel.now
-    this.isAlive = this.isFrozen = false
+  override stop(): void {
+    super.stop()
     this.objects?.stop()
     this.objects = undefined
-    for (const end of this.ends.values()) end.abandon()
+    for (const end of this.sockets.values()) end.abandon()
     this.running = undefined
     this.postponed = []
   }
@@ -240,7 +234,6 @@ export class Peer implements Host, OverlayHost, Alarm {
     this.admitting = end
     const link = this.overlay.accept(this.now, key)
     this.admitting = undefined
-    this.arm()
     if (link === undefined) return false
     end.id = link
     if (!end.isClosed) this.ends.set(link, end)
@@ -252,7 +245,6 @@ export class Peer implements Host, OverlayHost, Alarm {
     this.simulation.dht?.connect(this)
     this.overlay.opened(this.now, end.id)
     this.count(end)
-    this.arm()
   }
 
   forget(end: LinkEnd): void {
@@ -286,13 +278,6 @@ export class Peer implements Host, OverlayHost, Alarm {
     this.bytesIn += bytes
     this.headerBytesIn += headersFor(bytes, isMulticast)
     this.traffic.received += bytes
-  }
-
-  /** Charges both peers for bytes that the model does not carry. */
-  charge(bytes: number, receiver: Peer): void {
-    this.bytes += bytes
-    this.traffic.sent += bytes
-    receiver.bytesIn += bytes
   }
 
   dial(link: LinkId, target: Contact, via: readonly LinkId[]): void {
@@ -353,7 +338,7 @@ export class Peer implements Host, OverlayHost, Alarm {
   }
 
   joinRouted(joiner: PeerRecord, hops: number): void {
-    this.simulation.joins.joinRouted(this.simulation.ownerOf(joiner), hops)
+    this.simulation.joins.joinRouted(this, indexOfKey(joiner.key), hops)
   }
 
   deliver(message: Delivery): void {

@@ -15,6 +15,8 @@ import { streamFor, type Random } from '../kernel/random.js'
 import { Dht } from '../models/dht/dht.js'
 import { Volume } from '../models/disk.js'
 import { Relay } from '../models/relay.js'
+import { Member, Remote } from './member.js'
+import { ALONE, share, type Team } from '../kernel/team.js'
 import { Joins } from './joins.js'
 import { Traffic, type Usage } from '../metrics/traffic.js'
 import { Network } from '../models/network/network.js'
@@ -44,7 +46,7 @@ export const createSimulation = (...given: ConstructorParameters<typeof Simulati
 export class Simulation {
   readonly settings: Settings
   readonly wheel = new Wheel()
-  readonly network: Network<Peer>
+  readonly network: Network<Peer, Member>
   readonly peerRecords: PeerRecords
   readonly dht: Dht | undefined
   readonly relay: Relay | undefined
@@ -53,8 +55,10 @@ export class Simulation {
   readonly proofs: ProofCache | undefined
   /** Decides which writes survive a crash. */
   readonly diskRandom: Random
+  /** These two hold only those on this thread. */
   readonly servers: Peer[] = []
   private readonly alive = new Set<Peer>()
+  private readonly everyone = new Set<Member>()
   private readonly ids = new Set<string>()
   private readonly seeds: Random
   private readonly kinds: Random
@@ -63,19 +67,22 @@ export class Simulation {
   constructor(
     settings: Partial<Settings> = {},
     readonly createOverlay: OverlayFactory = createRealOverlay,
-    readonly createWorld: WorldFactory = createSharedWorld
+    readonly createWorld: WorldFactory = createSharedWorld,
+    team: Team = ALONE
   ) {
     this.settings = withDefaults(settings)
     const { seed, dht } = this.settings
     this.seeds = streamFor(seed, 'peers')
     this.kinds = streamFor(seed, 'kinds')
     this.diskRandom = streamFor(seed, 'disks')
-    this.network = new Network(this.settings, this.wheel)
+    this.network = new Network(this.settings, this.wheel, team)
+    // A world and a rendezvous call the overlay at times of their own.
+    this.network.isLazy = !this.settings.objects && !this.settings.rendezvous
     this.peerRecords = new PeerRecords(streamFor(seed, 'cards'))
     this.dht = dht ? new Dht(this.network) : undefined
     this.relay = this.settings.rendezvous ? new Relay(this.wheel) : undefined
     this.joins = new Joins(this.network)
-    this.traffic = new Traffic(this.wheel, this.alive, this.servers)
+    this.traffic = new Traffic(this.wheel, team, this.alive, this.servers)
     this.proofs = this.settings.objects && new ProofCache()
   }
 
@@ -88,11 +95,25 @@ export class Simulation {
     return [...this.alive]
   }
 
+  /** The same, with those on other threads. */
+  get members(): Member[] {
+    return [...this.everyone]
+  }
+
+  /** Asks each on its own thread. The first `listeners` threads get the answers, and the rest none. */
+  collect<T>(members: readonly Member[], ask: (peer: Peer) => T, listeners?: number): T[] {
+    const { team } = this.network
+    const own = members.filter(member => member instanceof Peer).map(ask)
+    const parts = share(team, own, listeners).map(part => part.values())
+    return parts.length === 0 ? [] : members.map(({ index }) => parts[index % team.size].next().value!)
+  }
+
   runUntil(timeMs: number): void {
     if (!(timeMs <= 1000 * MAX_RUN_SECONDS)) throw new RangeError(`a run lasts at most ${MAX_RUN_SECONDS} s`)
     // A script may have called any overlay or world behind the driver's back.
     for (const peer of this.alive) peer.arm()
     this.wheel.runUntil(Math.round(timeMs))
+    this.network.catchUpAll()
   }
 
   runFor(durationMs: number): void {
@@ -104,33 +125,47 @@ export class Simulation {
     position: Readonly<Vector3>,
     options: Entrance & { id?: string; isBrowser?: boolean; hasAvatar?: boolean } = {}
   ): Peer {
-    const index = this.network.directory.length
-    const id = options.id ?? String(index)
-    if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
-    if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
-    this.ids.add(id)
-    const isBrowser = options.isBrowser ?? ((index > 0 || !!this.relay) && this.kinds() < this.settings.browsers)
-    const peerRecord = this.peerRecords.first(index, `Peer ${index}`, isBrowser, options.hasAvatar)
-    return this.start(index, id, peerRecord, position, options)
+    const { index, id, isBrowser } = this.enrol(options)
+    return this.start(index, id, this.firstRecord({ index, isBrowser }, options.hasAvatar), position, options)
+  }
+
+  /** Adds a peer on the thread whose turn it is. */
+  enter(position: Readonly<Vector3>, name: string): Member {
+    if (this.network.isHere(this.network.roster.length)) return this.add(position, { id: name })
+    const { index, id, isBrowser } = this.enrol({ id: name })
+    const remote = (this.network.roster[index] = new Remote(
+      this.firstRecord,
+      this.wheel,
+      index,
+      id,
+      isBrowser,
+      position
+    ))
+    this.seeds()
+    this.everyone.add(remote)
+    this.joins.begin(remote, undefined)
+    return remote
   }
 
   /** Before any peer. It never fails, and is in none of the peers' figures. */
   addServer(): void {
-    const index = this.network.paths.servers++
-    const peerRecord = this.peerRecords.first(index, `Server ${index}`)
-    const random = streamFor(this.settings.seed, peerRecord.name)
-    const server = new Peer(this, index, peerRecord.name, peerRecord, STILL, random, {}, new Volume(false))
-    this.servers.push((this.network.directory[index] = server))
+    const { network, wheel } = this
+    const index = network.paths.servers++
+    const name = `Server ${index}`
+    const [random, luck] = [name, `luck of ${name}`].map(purpose => streamFor(this.settings.seed, purpose))
+    const peerRecord = this.peerRecords.first(index, name)
+    network.roster[index] = new Remote(() => peerRecord, wheel, index, name, false, STILL)
+    if (!network.isHere(index)) return
+    const server = new Peer(this, index, name, peerRecord, STILL, random, luck, {}, new Volume(false))
+    network.attach(server)
+    this.servers.push(server)
     server.whenAwake((overlay, now) => overlay.found(now))
   }
 
   /** The avatar glides on at the velocity. A frozen peer learns of it when it thaws. */
-  move(peer: Peer, motion: Motion): void {
+  move(peer: Member, motion: Motion, isStep = false): void {
     peer.setCourse(motion.position, motion.velocity ?? STILL)
-    if (peer.isFrozen || !peer.isAlive) return
-    if (peer.objects === undefined) peer.overlay.move(peer.now, motion)
-    else peer.world.moveAvatar(peer.now, motion)
-    peer.arm()
+    if (peer instanceof Peer && peer.isAlive && !peer.isFrozen) peer.move(motion, isStep)
   }
 
   teleport(peer: Peer, position: Readonly<Vector3>): void {
@@ -145,8 +180,9 @@ export class Simulation {
   }
 
   /** All that it was writing reaches its disk. */
-  leave(peer: Peer): void {
-    if (peer.isAlive && !peer.isFrozen) {
+  leave(peer: Member): void {
+    if (peer instanceof Peer && peer.isAlive && !peer.isFrozen) {
+      peer.catchUp()
       peer.objects?.leave()
       peer.overlay.leave(peer.now)
     }
@@ -162,10 +198,11 @@ export class Simulation {
   }
 
   /** Nobody is told. */
-  crash(peer: Peer): void {
-    if (!this.alive.delete(peer)) return
+  crash(peer: Member): void {
+    if (!this.everyone.delete(peer)) return
+    this.network.catchUp(peer.index)
     peer.stop()
-    this.traffic.retire(peer)
+    if (peer instanceof Peer && this.alive.delete(peer)) this.traffic.retire(peer)
     this.joins.gone(peer)
     this.dht?.gone(peer)
   }
@@ -184,8 +221,9 @@ export class Simulation {
   }
 
   /** Without a duration, until `thaw`. */
-  freeze(peer: Peer, durationMs?: number): void {
+  freeze(peer: Member, durationMs?: number): void {
     if (!peer.isAlive || peer.isFrozen) return
+    this.network.catchUp(peer.index)
     const frozenAtMs = (peer.stoppedAtMs = this.now)
     peer.isFrozen = true
     if (durationMs === undefined) return
@@ -194,7 +232,7 @@ export class Simulation {
     })
   }
 
-  thaw(peer: Peer): void {
+  thaw(peer: Member): void {
     if (!peer.isFrozen) return
     peer.thaw()
     if (peer.movedAtMs < peer.stoppedAtMs) return
@@ -208,9 +246,10 @@ export class Simulation {
   }
 
   heal(): void {
+    this.network.catchUpAll()
     this.network.paths.heal()
     for (const peer of [...this.alive, ...this.servers]) {
-      for (const end of peer.ends.values()) end.resumeAfterHealing()
+      for (const end of peer.sockets.values()) end.resumeAfterHealing()
       for (const end of peer.objects?.streams.ends ?? []) end.resumeAfterHealing()
     }
   }
@@ -238,10 +277,12 @@ export class Simulation {
     }))
   }
 
-  viewOf(watcher: Peer): Array<Sighting & { peer: Peer }> {
+  viewOf(watcher: Peer): Array<Sighting & { peer: Member }> {
+    watcher.catchUp()
     const sightings = watcher.overlay.look(watcher.now)
     watcher.arm()
-    return sightings.map(sighting => ({ ...sighting, peer: this.ownerOf(sighting.peerRecord) }))
+    const { roster } = this.network
+    return sightings.map(sighting => Object.assign(sighting, { peer: roster[indexOfKey(sighting.peerRecord.key)] }))
   }
 
   /** The latest start of the identity on a peer record. */
@@ -251,13 +292,36 @@ export class Simulation {
 
   /** Counts `usage` and `mostLinks` afresh from now. */
   startMeasuring(): void {
+    this.network.catchUpAll()
     this.traffic.reset()
     this.dht?.resetCounts()
     this.relay?.resetCounts()
   }
 
   usage(): Usage {
-    return { ...this.traffic.usage(this.joins, this.dht?.counts), ...(this.relay && { relay: this.relay.usage() }) }
+    return {
+      ...this.traffic.usage(this.joins.figures(), this.dht?.counts),
+      ...(this.relay && { relay: this.relay.usage() })
+    }
+  }
+
+  private enrol(options: { id?: string; isBrowser?: boolean }): Pick<Member, 'index' | 'id' | 'isBrowser'> {
+    const index = this.network.roster.length
+    const id = options.id ?? String(index)
+    if (index === MAX_PEERS) throw new RangeError(`a run has at most ${MAX_PEERS} peers`)
+    if (this.ids.has(id)) throw new RangeError(`there already is a peer ${id}`)
+    this.ids.add(id)
+    const isBrowser = options.isBrowser ?? ((index > 0 || !!this.relay) && this.kinds() < this.settings.browsers)
+    return { index, id, isBrowser }
+  }
+
+  /** From a stream of its own, so that any thread can make it when it first needs it. */
+  private readonly firstRecord = (
+    { index, isBrowser }: Pick<Member, 'index' | 'isBrowser'>,
+    hasAvatar?: boolean
+  ): PeerRecord => {
+    const name = `Peer ${index}`
+    return this.peerRecords.first(index, name, isBrowser, hasAvatar, streamFor(this.settings.seed, name))
   }
 
   private start(
@@ -268,10 +332,12 @@ export class Simulation {
     entrance: Entrance,
     disk = new Volume(entrance.hasLastingDisk ?? true)
   ): Peer {
-    const random = seededRandom(Math.floor(this.seeds() * 2 ** 32))
-    const peer = new Peer(this, index, id, peerRecord, position, random, entrance, disk)
-    this.network.directory[index] = peer
+    const seed = Math.floor(this.seeds() * 2 ** 32)
+    const [random, luck] = [seededRandom(seed), seededRandom(seed + 2 ** 32)]
+    const peer = new Peer(this, index, id, peerRecord, position, random, luck, entrance, disk)
+    this.network.attach(peer)
     this.alive.add(peer)
+    this.everyone.add(peer)
     const { network, relay, joins } = this
     joins.begin(peer, entrance.via)
     if (relay) new RendezvousDriver(network, relay, peer, random, entrance.via !== undefined, () => joins.found(peer))

@@ -100,6 +100,7 @@ const DEFAULTS: Settings = {
 export const MAX_RUN_SECONDS = 86_400
 /** Identities in one run, those that have gone included. */
 export const MAX_PEERS = 1_000_000
+export const MAX_THREADS = 128
 
 export const LIMITS = {
   peers: MAX_PEERS,

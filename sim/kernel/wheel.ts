@@ -15,6 +15,8 @@ const NONE = -1
 export class Wheel {
   /** Whole milliseconds. */
   now = 0
+  /** Called as each one begins, before its events. */
+  onMillisecond: ((now: number) => void) | undefined = undefined
   /** For each slot, its first and last place in `alarms` and `arguments`. */
   private readonly first = new Int32Array(SLOTS).fill(NONE)
   private readonly last = new Int32Array(SLOTS)
@@ -63,6 +65,7 @@ export class Wheel {
       }
       if (this.now >= timeMs) return
       if ((++this.now & LAP_MASK) === 0) this.admit((this.now >> LAP_BITS) + 1)
+      this.onMillisecond?.(this.now)
     }
   }
 

@@ -44,10 +44,15 @@ export interface Crowd<P extends Watched> {
   /** Those alive. */
   readonly peers: readonly P[]
   viewOf(watcher: P): Array<Glimpse<P>>
+  /** For a crowd that is spread over threads: has each of the peers asked where it runs. */
+  collect?<T>(peers: readonly P[], ask: (peer: P) => T): T[]
 }
 
+/** What one watcher sees. `drifts` and `ages` are of those due that it lists. */
+interface Score extends Record<'due' | 'listed' | 'ghosts', number>, Record<'drifts' | 'ages', number[]> {}
+
 /** Those who must see, and be seen. */
-export function settledOf<P extends Watched>({ now, peers }: Crowd<P>): P[] {
+export function settledOf<P extends Watched>({ now, peers }: Pick<Crowd<P>, 'now' | 'peers'>): P[] {
   return peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
 }
 
@@ -80,23 +85,33 @@ export class Consistency<P extends Watched = Watched> {
     settled.forEach((peer, i) => ([xs[i], , zs[i]] = peer.position))
     const grid = new Grid(xs, zs, settings.aoi)
     const [dueBefore, seenBefore, driftBefore] = [this.due, this.drift.count, this.drift.sum]
-    for (const watcher of someOf(this.random, settled, WATCHERS)) {
+    const scoreOf = (watcher: P): Score => {
       const [x, , z] = watcher.position
+      const score: Score = { due: 0, listed: 0, ghosts: 0, drifts: [], ages: [] }
       const view = new Map<P, Glimpse<P>>()
       for (const glimpse of this.crowd.viewOf(watcher)) {
         const other = glimpse.peer
-        this.listed++
-        if (other === watcher || view.has(other) || this.isGhost(other, x, z)) this.ghosts++
+        score.listed++
+        if (other === watcher || view.has(other) || this.isGhost(other, x, z)) score.ghosts++
         view.set(other, glimpse)
       }
       for (const i of grid.near(x, z)) {
         if (settled[i] === watcher) continue
-        this.due++
+        score.due++
         const seen = view.get(settled[i])
         if (seen === undefined) continue
-        this.drift.add(Math.sqrt((seen.position[0] - xs[i]) ** 2 + (seen.position[2] - zs[i]) ** 2))
-        this.ages.add(Math.max(0, seen.ageMs / 1000))
+        score.drifts.push(Math.sqrt((seen.position[0] - xs[i]) ** 2 + (seen.position[2] - zs[i]) ** 2))
+        score.ages.push(Math.max(0, seen.ageMs / 1000))
       }
+      return score
+    }
+    const watchers = someOf(this.random, settled, WATCHERS)
+    for (const score of this.crowd.collect?.(watchers, scoreOf) ?? watchers.map(scoreOf)) {
+      this.due += score.due
+      this.listed += score.listed
+      this.ghosts += score.ghosts
+      for (const metres of score.drifts) this.drift.add(metres)
+      for (const seconds of score.ages) this.ages.add(seconds)
     }
     const seen = this.drift.count - seenBefore
     return { recall: ratio(seen, this.due - dueBefore), drift: ratio(this.drift.sum - driftBefore, seen) }

@@ -20,6 +20,13 @@ export class Histogram {
   /** Quantiles answer with a value that occurred, so whole numbers stay whole. */
   private readonly largest = new Float64Array(BINS)
 
+  /** In rising order, so that the sum does not depend on the order given. */
+  static of(values: readonly number[]): Histogram {
+    const histogram = new Histogram()
+    for (const value of Float64Array.from(values).sort()) histogram.add(value)
+    return histogram
+  }
+
   add(value: number): void {
     const bin = value <= SMALLEST ? 0 : Math.min(BINS - 1, Math.ceil(Math.log(value / SMALLEST) / GROWTH))
     this.count++

@@ -1,7 +1,8 @@
 // How a run goes from second to second, and how its figures are spread.
+import { share, type Team } from '../kernel/team.js'
 import type { Consistency } from './consistency.js'
 import { Histogram, ratio } from './histogram.js'
-import type { Metered } from './traffic.js'
+import type { JoinFigures, Metered } from './traffic.js'
 import { sum } from './statistics.js'
 
 /** `up` is bytes for each peer in the second before. */
@@ -14,8 +15,8 @@ export type Distributions = Record<'drift' | 'updateAge' | 'up' | 'joinSeconds',
 interface Source {
   readonly now: number
   readonly peers: readonly Metered[]
-  readonly network: { directory: ReadonlyArray<{ isServer: boolean; traffic: { sent: number } }> }
-  readonly joins: { seconds: Histogram }
+  readonly network: { team: Team; directory: ReadonlyArray<{ isServer: boolean; traffic: { sent: number } }> }
+  readonly joins: { figures(): JoinFigures }
 }
 
 export class Timeline {
@@ -26,15 +27,16 @@ export class Timeline {
   sample(t: number, accuracy: Pick<Sample, 'recall' | 'drift'>): Sample {
     const { peers, network } = this.simulation
     const before = this.sent
-    this.sent = sum(network.directory.map(peer => (peer.isServer ? 0 : peer.traffic.sent)))
-    const [up, links] = [this.sent - before, sum(peers.map(peer => peer.linkCount))]
-    return { t, peers: peers.length, ...accuracy, up: ratio(up, peers.length), links: ratio(links, peers.length) }
+    this.sent = network.directory.reduce((total, peer) => total + (peer.isServer ? 0 : peer.traffic.sent), 0)
+    const parts = share(network.team, [peers.length, this.sent - before, sum(peers.map(peer => peer.linkCount))])
+    const [count, up, links] = parts[0].map((_, figure) => sum(parts.map(part => part[figure])))
+    return { t, peers: count, ...accuracy, up: ratio(up, count), links: ratio(links, count) }
   }
 
   distributions({ drift, ages }: Consistency): Distributions {
-    const { peers, now, joins } = this.simulation
-    const up = new Histogram()
-    for (const { bytes, meteredSinceMs } of peers) up.add(bytes / Math.max(1, (now - meteredSinceMs) / 1000))
-    return { drift: drift.quantiles, updateAge: ages.quantiles, up: up.quantiles, joinSeconds: joins.seconds.quantiles }
+    const { peers, now, joins, network } = this.simulation
+    const rates = peers.map(({ bytes, meteredSinceMs }) => bytes / Math.max(1, (now - meteredSinceMs) / 1000))
+    const up = Histogram.of(share(network.team, rates).flat()).quantiles
+    return { drift: drift.quantiles, updateAge: ages.quantiles, up, joinSeconds: joins.figures().seconds.quantiles }
   }
 }

@@ -1,4 +1,5 @@
 // What peers used, counted by the network rather than by the overlay.
+import { share, type Team } from '../kernel/team.js'
 import type { Wheel } from '../kernel/wheel.js'
 import type { RelayUsage } from '../models/relay.js'
 import { ratio, rounded, type Histogram, type Spread } from './histogram.js'
@@ -26,12 +27,14 @@ export interface Usage {
 }
 
 const COUNTERS = ['bytes', 'bytesIn', 'headerBytes', 'headerBytesIn', 'frames', 'dials', 'gossipBytes'] as const
-const TOTALS = [...COUNTERS, 'mostLinks', 'peerMs', 'busiest', 'busiestIn'] as const
+const SUMS = [...COUNTERS, 'peerMs', 'linkMs', 'peers'] as const
+const PEAKS = ['mostLinks', 'busiest', 'busiestIn'] as const
+const TOTALS = [...SUMS, ...PEAKS] as const
 
 /** A peer, with what it has used since `meteredSinceMs`. */
 export type Metered = Record<(typeof COUNTERS)[number] | 'mostLinks' | 'meteredSinceMs' | 'linkCount', number>
 type Totals = Record<(typeof TOTALS)[number], number>
-type Joins = Record<'seconds' | 'hops' | 'dhtRounds', Histogram> & { unfinished: number }
+export type JoinFigures = Record<'seconds' | 'hops' | 'dhtRounds', Histogram> & { unfinished: number }
 type DhtCounts = Record<'lookUps' | 'registrations' | 'messages' | 'dials', number>
 
 const NOTHING = Object.fromEntries(TOTALS.map(name => [name, 0])) as Totals
@@ -40,12 +43,23 @@ function totalOf(peers: Iterable<Metered>, now: number, before = NOTHING): Total
   const totals = { ...before }
   for (const peer of peers) {
     const livedMs = now - peer.meteredSinceMs
+    totals.peers++
     totals.peerMs += livedMs
     for (const name of COUNTERS) totals[name] += peer[name]
     totals.mostLinks = Math.max(totals.mostLinks, peer.mostLinks)
     // Count at least a second, or one frame from a short-lived peer would set the maximum.
     totals.busiest = Math.max(totals.busiest, peer.bytes / Math.max(1, livedMs / 1000))
     totals.busiestIn = Math.max(totals.busiestIn, peer.bytesIn / Math.max(1, livedMs / 1000))
+  }
+  return totals
+}
+
+/** Of all threads. Counters are whole numbers, so that their sums do not depend on who ran where. */
+function merged(team: Team, own: Totals): Totals {
+  const totals = { ...NOTHING }
+  for (const part of share(team, own)) {
+    for (const name of SUMS) totals[name] += part[name]
+    for (const name of PEAKS) totals[name] = Math.max(totals[name], part[name])
   }
   return totals
 }
@@ -58,6 +72,7 @@ export class Traffic {
 
   constructor(
     private readonly wheel: Wheel,
+    private readonly team: Team,
     private readonly alive: ReadonlySet<Metered>,
     private readonly servers: readonly Metered[]
   ) {}
@@ -83,9 +98,11 @@ export class Traffic {
     }
   }
 
-  usage(joins: Joins, dht: DhtCounts | undefined): Usage {
-    const totals = totalOf(this.alive, this.wheel.now, this.retired)
+  usage(joins: JoinFigures, dht: DhtCounts | undefined): Usage {
     this.linksChanged(0)
+    const { team, wheel, linkMs } = this
+    const totals = merged(team, { ...totalOf(this.alive, wheel.now, this.retired), linkMs })
+    const servers = merged(team, totalOf(this.servers, wheel.now))
     const rate = (count: number): number | null => ratio(count, totals.peerMs / 1000)
     return {
       peerSeconds: totals.peerMs / 1000,
@@ -93,10 +110,10 @@ export class Traffic {
       bytesDownPerPeerSecond: { mean: rate(totals.bytesIn), max: rounded(totals.busiestIn) },
       withHeaders: { up: rate(totals.bytes + totals.headerBytes), down: rate(totals.bytesIn + totals.headerBytesIn) },
       gossipBytesPerPeerSecond: { mean: rate(totals.gossipBytes) },
-      ...(this.servers.length > 0 && { servers: this.serverUsage() }),
+      ...(servers.peers > 0 && { servers: serverUsage(servers) }),
       framesPerPeerSecond: { mean: rate(totals.frames) },
       dialsPerPeerSecond: { mean: rate(totals.dials) },
-      links: { mean: ratio(this.linkMs, totals.peerMs), max: totals.mostLinks },
+      links: { mean: ratio(totals.linkMs, totals.peerMs), max: totals.mostLinks },
       joins: {
         count: joins.hops.count,
         unfinished: joins.unfinished,
@@ -114,13 +131,12 @@ export class Traffic {
         : null
     }
   }
+}
 
-  private serverUsage(): Usage['servers'] {
-    const count = this.servers.length
-    const totals = totalOf(this.servers, this.wheel.now)
-    const [up, down, upWithHeaders] = [totals.bytes, totals.bytesIn, totals.bytes + totals.headerBytes].map(
-      bytes => ratio(1000 * count * bytes, totals.peerMs) ?? 0
-    )
-    return { count, up, down, upWithHeaders, busiestUp: rounded(totals.busiest) }
-  }
+function serverUsage(totals: Totals): Usage['servers'] {
+  const count = totals.peers
+  const [up, down, upWithHeaders] = [totals.bytes, totals.bytesIn, totals.bytes + totals.headerBytes].map(
+    bytes => ratio(1000 * count * bytes, totals.peerMs) ?? 0
+  )
+  return { count, up, down, upWithHeaders, busiestUp: rounded(totals.busiest) }
 }

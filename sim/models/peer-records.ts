@@ -1,6 +1,14 @@
-// Peer records of a real peer's size. A signature is 64 random bytes, and a record is valid if it was issued here.
-import { createPeerRecord, equalBytes, mix, type PeerRecord, type PeerRecordFields } from '../../overlay/index.js'
+// Peer records of a real peer's size. Their signatures are digests, so that any thread can check them.
+import {
+  createPeerRecord,
+  decodePeerRecord,
+  equalBytes,
+  mix,
+  type PeerRecord,
+  type PeerRecordFields
+} from '../../overlay/index.js'
 import type { Random } from '../kernel/random.js'
+import { sign, verify } from './digest.js'
 
 /** The binary multiaddrs of a Node peer on IPv4: TCP, WebSocket, and WebRTC-direct with its certificate hash. */
 const ADDRESS_BYTES = [8, 10, 48]
@@ -12,15 +20,15 @@ export class PeerRecords {
   constructor(private readonly random: Random) {}
 
   /** The key ends in the scrambled `index`, so that finding the peer behind a key needs no table. */
-  first(index: number, name: string, isBrowser = false, hasAvatar = true): PeerRecord {
-    const key = this.bytes(32)
+  first(index: number, name: string, isBrowser = false, hasAvatar = true, random = this.random): PeerRecord {
+    const key = bytesFrom(random, 32)
     new DataView(key.buffer).setInt32(28, index ^ mix(word(key, 0)), true)
-    const addresses = isBrowser ? [] : ADDRESS_BYTES.map(length => this.bytes(length))
-    return this.issue({ key, addresses, person: this.bytes(32), slot: 0, name, hasAvatar, ...this.start() })
+    const addresses = isBrowser ? [] : ADDRESS_BYTES.map(length => bytesFrom(random, length))
+    return this.issue({ key, addresses, person: bytesFrom(random, 32), slot: 0, name, hasAvatar, ...startFrom(random) })
   }
 
   restarted(peerRecord: PeerRecord): PeerRecord {
-    return this.issue({ ...peerRecord, ...this.start() })
+    return this.issue({ ...peerRecord, ...startFrom(this.random) })
   }
 
   renamed(peerRecord: PeerRecord, name: string): PeerRecord {
@@ -29,28 +37,26 @@ export class PeerRecords {
 
   /** Equal bytes give the same object, so a record costs its memory once however many peers hold it. */
   read(bytes: Uint8Array): PeerRecord | undefined {
-    for (let slot = slotOf(bytes); ; slot++) {
-      const peerRecord = this.issued.get(slot)
-      if (peerRecord === undefined || equalBytes(peerRecord.bytes, bytes)) return peerRecord
-    }
-  }
-
-  private start(): Pick<PeerRecordFields, 'nonce' | 'revision'> {
-    return { nonce: Math.floor(this.random() * 2 ** 32), revision: 0 }
-  }
-
-  private issue(fields: PeerRecordFields): PeerRecord {
-    const peerRecord = createPeerRecord(fields, () => this.bytes(64))
-    let slot = slotOf(peerRecord.bytes)
-    while (this.issued.has(slot)) slot++
-    this.issued.set(slot, peerRecord)
+    const slot = this.slotFor(bytes)
+    if (this.issued.has(slot)) return this.issued.get(slot)
+    const peerRecord = decodePeerRecord(bytes, verify)
+    if (peerRecord) this.issued.set(slot, peerRecord)
     return peerRecord
   }
 
-  private bytes(length: number): Uint8Array {
-    const bytes = new Uint8Array(length)
-    for (let i = 0; i < length; i++) bytes[i] = this.random() * 256
-    return bytes
+  private issue(fields: PeerRecordFields): PeerRecord {
+    const peerRecord = createPeerRecord(fields, body => sign(fields.person, body))
+    const slot = this.slotFor(peerRecord.bytes)
+    if (!this.issued.has(slot)) this.issued.set(slot, peerRecord)
+    return this.issued.get(slot)!
+  }
+
+  /** Where these bytes are, or belong. */
+  private slotFor(bytes: Uint8Array): number {
+    for (let slot = word(bytes, bytes.length - 4) >>> 3; ; slot++) {
+      const peerRecord = this.issued.get(slot)
+      if (peerRecord === undefined || equalBytes(peerRecord.bytes, bytes)) return slot
+    }
   }
 }
 
@@ -59,8 +65,14 @@ export function indexOfKey(key: Uint8Array): number {
   return word(key, 28) ^ mix(word(key, 0))
 }
 
-function slotOf(bytes: Uint8Array): number {
-  return word(bytes, bytes.length - 4) >>> 3
+function startFrom(random: Random): Pick<PeerRecordFields, 'nonce' | 'revision'> {
+  return { nonce: Math.floor(random() * 2 ** 32), revision: 0 }
+}
+
+function bytesFrom(random: Random, length: number): Uint8Array {
+  const bytes = new Uint8Array(length)
+  for (let i = 0; i < length; i++) bytes[i] = random() * 256
+  return bytes
 }
 
 function word(bytes: Uint8Array, at: number): number {

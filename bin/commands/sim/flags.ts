@@ -35,6 +35,7 @@ export interface SimFlags extends TraceOptions, Direct {
   views?: string
   watch?: string
   replay?: string
+  threads?: number
   json?: boolean
 }
 

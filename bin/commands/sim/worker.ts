@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs'
 import { parentPort, workerData } from 'node:worker_threads'
 import * as simulator from '../../../sim/index.js'
 import type { Frame, Movement, RunOptions } from '../../../sim/index.js'
-import { fitHeapTo } from '../../../sim/memory.js'
 import type { SimFlags } from './flags.js'
 
 /** `refusal` is the message of a usage error. */
@@ -17,7 +16,6 @@ async function simulate(flags: SimFlags): Promise<string> {
   const options = { ...runOptions(flags), protocol, parameters: flags.parameter }
   simulator.checkRun(movement, options)
   if (flags.replay !== undefined) simulator.checkReplay(movement)
-  fitHeapTo(movement.ids.length)
   const frames: Frame[] = []
   const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
   if (topSpeed > 1.01 * speedLimit(flags)) {
@@ -25,15 +23,16 @@ async function simulate(flags: SimFlags): Promise<string> {
     tell({ warning })
   }
   let percent = -1
-  const summary = simulator.runMovement(movement, {
-    ...options,
+  const listeners: RunOptions = {
     onView: views && (view => views.write(view)),
     onFrame: flags.replay === undefined ? undefined : frame => frames.push(frame),
     onProgress(share) {
       if (Math.floor(100 * share) !== percent) tell({ share })
       percent = Math.floor(100 * share)
     }
-  })
+  }
+  const threads = flags.threads ?? simulator.threadsFor(movement)
+  const summary = await simulator.runOnThreads(movement, { ...options, ...listeners }, threads)
   views?.close()
   const { replay, aoi } = flags
   if (replay)

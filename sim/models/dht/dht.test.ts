@@ -16,6 +16,7 @@ function swarm(count: number) {
   const add = (): Peer => engine.add([0, 0, 0], { via: 'found' })
   const peers = Array.from({ length: count }, add)
   for (const peer of peers) dht.connect(peer)
+  engine.runFor(100)
   const register = (peer: Peer, tile: string): void => {
     dht.register(peer, tile)
     engine.runFor(30_000)
@@ -83,6 +84,7 @@ test('a record dies with its holders', () => {
   register(peers[0], 'tile')
   const later = Array.from({ length: 10 }, add)
   for (const peer of later) engine.dht!.connect(peer)
+  engine.runFor(100)
   expect(lookUp(later[0], 'tile').found).toEqual(['0'])
   for (const peer of peers) engine.crash(peer)
   expect(lookUp(later[0], 'tile').found).toEqual([])

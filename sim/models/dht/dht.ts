@@ -1,16 +1,10 @@
 // A model of Kademlia. Queries take rounds of dials to peers that may be dead or out of reach, and records live on
-// the peers that were closest to their key when they were written. Routing tables are taken to be full.
-import {
-  DHT_MAX_ANSWERS,
-  DHT_RECORD_MS,
-  DHT_REPLICAS,
-  mix,
-  type PeerRecord,
-  type Contact
-} from '../../../overlay/index.js'
+// the peers that were closest to their key when they were written. Routing tables are taken to be full. Every thread
+// runs all queries. Each begins a lookahead late, and makes that up in its last wait.
+import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, mix, type Contact } from '../../../overlay/index.js'
 import { saltFor, someOf, streamFor, type Random } from '../../kernel/random.js'
 import type { Network } from '../network/network.js'
-import type { Host } from '../network/host.js'
+import type { Party } from '../network/host.js'
 import { Keyspace, TRIE_DEPTH } from './keyspace.js'
 
 /** Kademlia's alpha: the nodes asked at once on the way. */
@@ -29,11 +23,11 @@ const MAX_TILES_PER_NODE = 4096
 
 interface Node {
   readonly id: number
-  readonly peer: Host
+  readonly peer: Party
   /** Others know of it, and it of them, from its first link on. */
   isConnected: boolean
   /** By tile, each provider and when it was listed. One that has moved away or gone stays until that lapses. */
-  readonly providers: Map<string, Map<PeerRecord, number>>
+  readonly providers: Map<string, Map<Party, number>>
 }
 
 /** The end of a query: the closest nodes that answered. */
@@ -55,73 +49,106 @@ export interface Found {
   requests: number
 }
 
+type Answer = (found: Found) => void
+
 export class Dht {
   counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
-  private readonly nodes = new Map<Host, Node>()
+  private readonly nodes = new Map<Party, Node>()
   private readonly keyspace = new Keyspace<Node>()
   private readonly random: Random
+  /** Those on this thread that have told of their first link. */
+  private readonly linked = new Set<Party>()
+  /** Of look-ups that have yet to begin, by ticket. */
+  private readonly answers = new Map<number, Answer>()
+  private tickets = 0
+  private readonly tellLinked: (peer: Party, _: void) => void
+  private readonly tellLookUp: (peer: Party, query: [tile: string, ticket: number]) => void
+  /** A provider also keeps its own record, which is all that a peer with no link so far can do. */
+  readonly register: (peer: Party, tile: string) => void
 
   constructor(private readonly network: Network) {
-    this.random = streamFor(network.settings.seed, 'dht')
+    const { board, settings } = network
+    this.random = streamFor(settings.seed, 'dht')
+    this.tellLinked = board.open(peer => this.addNode(peer))
+    this.register = board.open((peer, tile) => this.provide(peer, tile))
+    this.tellLookUp = board.open((peer, [tile, ticket]) => {
+      const answer = network.isHere(peer.index) ? this.answers.get(ticket) : undefined
+      if (answer) this.answers.delete(ticket)
+      this.findProviders(peer, tile, answer)
+    })
   }
 
   resetCounts(): void {
     this.counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
   }
 
-  connect(peer: Host): void {
-    const node = this.nodeOf(peer)
-    if (node.isConnected) return
-    node.isConnected = true
-    if (!peer.isBrowser) this.keyspace.add(node)
+  connect(peer: Party): void {
+    if (this.linked.has(peer)) return
+    this.linked.add(peer)
+    this.tellLinked(peer)
   }
 
-  gone(peer: Host): void {
+  lookUp(peer: Party, tile: string, answer: Answer): void {
+    this.answers.set(++this.tickets, answer)
+    this.tellLookUp(peer, [tile, this.tickets])
+  }
+
+  gone(peer: Party): void {
+    this.linked.delete(peer)
     const node = this.nodes.get(peer)
     this.nodes.delete(peer)
     node?.providers.clear()
     if (node?.isConnected && !peer.isBrowser) this.network.wheel.after(EVICTION_MS, () => this.keyspace.remove(node))
   }
 
-  /** A provider also keeps its own record, which is all that a peer with no link so far can do. */
-  register(peer: Host, tile: string): void {
+  private addNode(peer: Party): void {
+    if (!peer.isAlive) return
+    const node = this.nodeOf(peer)
+    node.isConnected = true
+    if (!peer.isBrowser) this.keyspace.add(node)
+  }
+
+  private provide(peer: Party, tile: string): void {
+    if (!peer.isAlive) return
     this.counts.registrations++
     const node = this.nodeOf(peer)
-    store(node, tile, peer.peerRecord, this.network.wheel.now)
+    store(node, tile, peer, this.network.wheel.now)
     this.query(node, tile, ({ holders, completeMs }) =>
-      this.network.wheel.after(completeMs, () => {
+      this.network.wheel.after(completeMs - this.network.lookaheadMs, () => {
         if (!peer.isAlive) return
         this.counts.messages += holders.length
         for (const holder of holders)
-          if (this.network.answers(holder.peer, peer)) store(holder, tile, peer.peerRecord, this.network.wheel.now)
+          if (this.network.answers(holder.peer, peer)) store(holder, tile, peer, this.network.wheel.now)
       })
     )
   }
 
-  lookUp(peer: Host, tile: string, answer: (found: Found) => void): void {
+  private findProviders(peer: Party, tile: string, answer: Answer | undefined): void {
+    if (!peer.isAlive) return
     this.counts.lookUps++
     const node = this.nodeOf(peer)
     this.query(node, tile, ({ holders, rounds, requests, answersMs, completeMs }, passed) => {
-      const found = new Map<string, PeerRecord>()
+      const found = new Map<number, Party>()
       for (const holder of [...holders, node]) {
         if (found.size > MAX_PROVIDERS_PER_TILE) break
-        for (const [peerRecord, listedAtMs] of holder.providers.get(tile) ?? []) {
-          if (peerRecord.id !== peer.peerRecord.id && this.network.wheel.now - listedAtMs < DHT_RECORD_MS)
-            found.set(peerRecord.id, peerRecord)
+        for (const [provider, listedAtMs] of holder.providers.get(tile) ?? []) {
+          if (provider.index !== peer.index && this.network.wheel.now - listedAtMs < DHT_RECORD_MS)
+            found.set(provider.index, provider)
         }
       }
-      const peerRecords = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
-      const contacts = peerRecords.map(contactOf)
-      const servers = [...new Set([...passed, ...holders])]
-        .slice(-DHT_REPLICAS)
-        .map(({ peer }) => contactOf(peer.peerRecord))
+      const providers = someOf(this.random, [...found.values()], DHT_MAX_ANSWERS)
+      if (answer === undefined) return
+      const contacts = providers.map(contactOf)
+      const servers = [...new Set([...passed, ...holders])].slice(-DHT_REPLICAS).map(({ peer }) => contactOf(peer))
       // With all the contacts it wants, a look-up does not wait for silent nodes.
       const waitMs = contacts.length === DHT_MAX_ANSWERS ? answersMs : completeMs
-      this.network.wheel.after(Math.max(1, waitMs), () => answer({ contacts, servers, rounds, requests }))
+      this.network.wheel.after(Math.max(1, waitMs - this.network.lookaheadMs), () =>
+        answer({ contacts, servers, rounds, requests })
+      )
     })
   }
 
-  private nodeOf(peer: Host): Node {
+  private nodeOf(peer: Party): Node {
     let node = this.nodes.get(peer)
     if (node === undefined) {
       const id = mix(saltFor(this.network.settings.seed, 'node') + peer.index)
@@ -185,15 +212,15 @@ export class Dht {
   }
 }
 
-const contactOf = ({ key, addresses }: PeerRecord): Contact => ({ key, addresses })
+const contactOf = ({ peerRecord: { key, addresses } }: Party): Contact => ({ key, addresses })
 
-function store({ providers }: Node, tile: string, peerRecord: PeerRecord, nowMs: number): void {
-  let peerRecords = providers.get(tile)
-  if (peerRecords === undefined) {
+function store({ providers }: Node, tile: string, provider: Party, nowMs: number): void {
+  let listed = providers.get(tile)
+  if (listed === undefined) {
     if (providers.size === MAX_TILES_PER_NODE) providers.delete(providers.keys().next().value!)
-    providers.set(tile, (peerRecords = new Map()))
+    providers.set(tile, (listed = new Map()))
   }
-  peerRecords.delete(peerRecord)
-  if (peerRecords.size === MAX_PROVIDERS_PER_TILE) peerRecords.delete(peerRecords.keys().next().value!)
-  peerRecords.set(peerRecord, nowMs)
+  listed.delete(provider)
+  if (listed.size === MAX_PROVIDERS_PER_TILE) listed.delete(listed.keys().next().value!)
+  listed.set(provider, nowMs)
 }

@@ -16,6 +16,6 @@ test('frames keep their bytes while the arena grows and blocks are reused', () =
 
 test('a steady flow needs no more room than its first frame', () => {
   const pool = new FramePool()
-  for (let i = 0; i < 1000; i++) pool.release(pool.store(new Uint8Array(100)))
+  for (let i = 0; i < 1000; i++) pool.release(pool.store(new Uint8Array(90)))
   expect(pool.footprint).toBe(128)
 })

@@ -1,6 +1,8 @@
 // Frames in flight, in one arena of reusable blocks whose sizes are powers of two.
 
-const HEADER_BYTES = 4
+/** The first is the pool's, and the rest are its user's. */
+export const HEADER_WORDS = 8
+const HEADER_BYTES = 4 * HEADER_WORDS
 const MIN_BLOCK_BITS = 6
 const MAX_ARENA_BYTES = 2 ** 31
 /** Making a view costs more than copying this much. */
@@ -11,7 +13,7 @@ export class FramePool {
   private buffer = new ArrayBuffer(1 << 16)
   private bytes = new Uint8Array(this.buffer)
   /** A block begins with its frame's length or, while it is free, with the next free block of its size. */
-  private words = new Int32Array(this.buffer)
+  words = new Int32Array(this.buffer)
   private readonly free = new Int32Array(32).fill(NONE)
   private used = 0
   private readonly short = new Uint8Array(SHORT_BYTES)
@@ -22,34 +24,40 @@ export class FramePool {
     return this.used
   }
 
-  /** Copies the frame. The handle is even and not negative. */
-  store(frame: Uint8Array): number {
-    const bits = blockBits(frame.length)
+  /** The handle is the place of the block in `words`, which may be a new array afterwards. */
+  allocate(length: number): number {
+    const bits = blockBits(length)
     let handle = this.free[bits]
-    if (handle === NONE) handle = this.extend(1 << bits)
-    else this.free[bits] = this.words[handle >> 2]
-    this.words[handle >> 2] = frame.length
-    this.bytes.set(frame, handle + HEADER_BYTES)
+    if (handle === NONE) handle = this.extend(1 << bits) >> 2
+    else this.free[bits] = this.words[handle]
+    this.words[handle] = length
+    return handle
+  }
+
+  /** Copies the frame. */
+  store(frame: Uint8Array): number {
+    const handle = this.allocate(frame.length)
+    this.bytes.set(frame, 4 * handle + HEADER_BYTES)
     return handle
   }
 
   lengthOf(handle: number): number {
-    return this.words[handle >> 2]
+    return this.words[handle]
   }
 
   /** Good until the next view, or until the handle is released. */
   view(handle: number): Uint8Array {
     const { bytes, short } = this
-    const length = this.words[handle >> 2]
-    const start = handle + HEADER_BYTES
+    const length = this.words[handle]
+    const start = 4 * handle + HEADER_BYTES
     if (length > SHORT_BYTES) return new Uint8Array(this.buffer, start, length)
     for (let i = 0; i < length; i++) short[i] = bytes[start + i]
     return this.shortViews[length]
   }
 
   release(handle: number): void {
-    const bits = blockBits(this.words[handle >> 2])
-    this.words[handle >> 2] = this.free[bits]
+    const bits = blockBits(this.words[handle])
+    this.words[handle] = this.free[bits]
     this.free[bits] = handle
   }
 

@@ -1,22 +1,36 @@
 // What the network needs of a peer.
 import type { LinkId, Overlay, PeerRecord } from '../../../overlay/index.js'
+import type { Random } from '../../kernel/random.js'
 import type { Cpu } from '../cpu.js'
 import type { Router } from '../gossip/router.js'
 import type { LinkEnd } from './link.js'
 import type { PeerStreams } from './streams.js'
 
-export interface Host extends Readonly<Record<'isAlive' | 'isFrozen' | 'isBrowser' | 'isServer', boolean>> {
+/** What the script decides, and so every thread knows of every peer. */
+export interface Party extends Readonly<Record<'isAlive' | 'isFrozen' | 'isBrowser', boolean>> {
   readonly index: number
+  /** Of a peer on another thread, its first. */
   readonly peerRecord: PeerRecord
+}
+
+/** A peer on this thread. */
+export interface Host extends Party {
+  readonly isServer: boolean
   /** Its own clock. */
   readonly now: number
+  /** Decides the fate of its packets. */
+  readonly luck: Random
   readonly cpu: Cpu | undefined
   readonly overlay: Pick<Overlay, 'receive' | 'closed' | 'drained'>
   readonly objects: { readonly gossip: Router; readonly streams: PeerStreams } | undefined
   readonly ends: ReadonlyMap<LinkId, LinkEnd>
+  /** The network's own: the ends by their connection, with those that the overlay has yet to accept. */
+  readonly sockets: Map<number, LinkEnd>
   readonly streamTraffic: Record<'sent' | 'received' | 'messages' | 'dials', number>
   uplinkFreeMs: number
   gossipBytes: number
+  /** What its clock showed then. */
+  timeAt(trueMs: number): number
   wrote(bytes: number): void
   read(bytes: number): void
   /** Returns false if the peer refuses the incoming link. */

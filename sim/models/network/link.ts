@@ -1,18 +1,12 @@
-// One end of a link, from its dial to its close. It is the alarm for everything that arrives at it.
+// One end of a link, from its dial to its close. It knows of the other end only by letters.
 import type { LinkId } from '../../../overlay/index.js'
 import type { Neighbour } from '../gossip/router.js'
 import { bytesOf, type Rpc } from '../gossip/rpc.js'
 import type { Host } from './host.js'
-import type { Alarm } from '../../kernel/wheel.js'
 import type { Network } from './network.js'
 import { nextRetryMs, retransmitMs } from './paths.js'
-
-// An alarm's argument is one of these, or a frame's handle, plus 1 if the frame is unreliable.
-const CLOSED = -1
-const DRAINED = -2
-const RESUME = -3
-/** Or this minus the size of the gossip RPC that is next in `rpcs`. */
-const RPC = -4
+import { LAZY } from './post.js'
+import * as subjects from './subjects.js'
 
 /** An uplink with more than this queued pushes back, until it is down to the second figure. */
 const HIGH_BACKLOG_MS = 200
@@ -22,16 +16,16 @@ const STALL_BUFFER_BYTES = 65_536
 /** Unreliable frames are duplicated this often for each one that is lost, and reordered as often. */
 const MISHAPS_PER_LOSS = 0.25
 
-/** Reliable frames that wait, in order, behind a partition or for a frozen peer. */
+/** Letters that wait, in order, behind a partition or for a frozen peer. */
 interface Stall {
   sinceMs: number
-  arrivals: number[]
+  letters: number[]
   bytes: number
 }
 
-export class LinkEnd implements Alarm, Neighbour {
-  /** Set only while both ends are there. */
-  far: LinkEnd | undefined = undefined
+export class LinkEnd implements Neighbour {
+  /** There is another end, or will be by the time that a letter gets there. */
+  isConnected: boolean
   isOpen = false
   isClosed = false
   private lastArrivalMs = 0
@@ -39,101 +33,127 @@ export class LinkEnd implements Alarm, Neighbour {
   /** The far end's stall has outgrown the send buffer. */
   private isBackedUp = false
   private stall: Stall | undefined = undefined
-  /** Gossip on its way to this end, oldest first. */
-  private rpcs: Rpc[] | undefined = undefined
+  /** Of a dial to a browser: the common links that are yet to be asked. */
+  signallers: LinkId[] | undefined = undefined
 
+  /** Both ends have the same `connection`. */
   constructor(
     private readonly network: Network,
     readonly peer: Host,
     public id: LinkId,
+    readonly connection: number,
     readonly farIndex: number,
     readonly latencyMs: number,
     readonly isOutbound: boolean
-  ) {}
+  ) {
+    this.isConnected = !isOutbound
+    peer.sockets.set(connection, this)
+  }
 
   /** False when the link is backed up. */
   send(frame: Uint8Array, reliable: boolean): boolean {
-    const { settings, wheel, frames, paths } = this.network
-    const { far } = this
+    const { settings, wheel, isLazy } = this.network
     const departureMs = this.network.departureMs(this.peer, frame.length)
-    if (far !== undefined) {
-      if (!reliable && settings.transport === 'webrtc') this.sendUnreliably(far, frame, departureMs)
-      else this.sendInOrder(far, frames.store(frame), departureMs + paths.reliableTransitMs(this.latencyMs))
+    if (this.isConnected) {
+      const haste = isLazy && !reliable ? LAZY : 0
+      if (!reliable && settings.transport === 'webrtc')
+        this.sendUnreliably(subjects.DATAGRAM | haste, departureMs, frame)
+      else this.sendInOrder(subjects.FRAME | haste, departureMs, frame)
     }
     if (this.isBackedUp) return false
     if (departureMs - wheel.now <= HIGH_BACKLOG_MS) return true
-    if (!this.awaitsUplink) wheel.schedule(departureMs - LOW_BACKLOG_MS, this, DRAINED)
-    this.awaitsUplink = true
+    if (!this.awaitsUplink) this.awaitUplink(departureMs - LOW_BACKLOG_MS)
     return false
   }
 
   /** Gossip shares the uplink and the order of reliable frames, but nothing pushes back on it. */
   sendRpc(rpc: Rpc): void {
-    const { far } = this
     const bytes = bytesOf(rpc)
     const departureMs = this.network.departureMs(this.peer, bytes)
     this.peer.wrote(bytes)
     this.peer.gossipBytes += bytes
-    if (far === undefined) return
-    ;(far.rpcs ??= []).push(rpc)
-    this.sendInOrder(far, RPC - bytes, departureMs + this.network.paths.reliableTransitMs(this.latencyMs))
+    if (!this.isConnected) return
+    this.network.rpcs.set(this.sendInOrder(subjects.withNumber(subjects.RPC, bytes), departureMs), rpc)
+  }
+
+  /** The last leg of the handshake sets out. This end opens at `openMs`. */
+  connect(openMs: number): void {
+    const { index } = this.peer
+    this.isConnected = true
+    this.tell(subjects.ACCEPT)
+    this.network.post.send(index, index, this.connection, subjects.OPENED, openMs)
   }
 
   /** The far end hears of it after the last frame. */
   close(): void {
-    const { far, network } = this
+    if (this.isConnected) this.sendInOrder(subjects.CLOSED, this.network.wheel.now)
     this.abandon()
-    if (far === undefined) return
-    this.sendInOrder(far, CLOSED, network.wheel.now + network.paths.reliableTransitMs(this.latencyMs))
   }
 
   /** Closes without telling the far end. */
   abandon(): void {
     this.isClosed = true
-    if (this.far !== undefined) this.far.far = undefined
-    this.far = undefined
+    this.isConnected = false
+    this.peer.sockets.delete(this.connection)
     this.peer.forget(this)
     if (this.stall !== undefined) this.flush()
   }
 
-  /** The far end took the connection and dropped it. */
-  turnAway(): void {
-    this.network.wheel.schedule(this.network.wheel.now + this.latencyMs, this, CLOSED)
-  }
-
   /** After a partition, stalled data arrives with the sender's next retransmission. */
   resumeAfterHealing(): void {
-    const { wheel } = this.network
-    if (this.stall) wheel.schedule(nextRetryMs(this.latencyMs, this.stall.sinceMs, wheel.now), this, RESUME)
+    const { network, stall } = this
+    if (stall === undefined) return
+    const { now } = network.wheel
+    network.wheel.after(nextRetryMs(this.latencyMs, stall.sinceMs, now) - now, () => {
+      network.catchUp(this.peer.index)
+      this.resume()
+    })
   }
 
   resume(): void {
-    if (this.stall !== undefined && !this.isObstructed()) this.flush()
+    if (this.stall === undefined || this.isObstructed()) return
+    this.flush()
+    if (this.peer.isAlive) this.peer.arm()
   }
 
-  fire(argument: number): void {
-    if (argument === DRAINED) this.drained()
-    else if (argument === RESUME) this.resume()
-    else if (argument >= 0 && (argument & 1) === 1) {
-      if (this.isObstructed()) this.network.frames.release(argument - 1)
-      else this.take(argument - 1)
-    } else if (this.stall !== undefined || (!this.isClosed && this.isObstructed())) this.hold(argument)
-    else this.take(argument)
+  /** The caller arms the peer. */
+  receive(letter: number, kind: number): void {
+    const { network } = this
+    if (kind <= subjects.CLOSED) {
+      if (this.stall !== undefined || this.isObstructed()) this.hold(letter)
+      else this.take(letter, network.post.timeOf(letter))
+    } else if (kind === subjects.DATAGRAM && !this.isObstructed()) this.take(letter, network.post.timeOf(letter))
+    else {
+      network.discard(letter)
+      if (kind !== subjects.DATAGRAM) this.isBackedUp = kind === subjects.BACKED_UP
+      if (kind === subjects.DRAINED) this.drained()
+    }
   }
 
-  private sendInOrder(far: LinkEnd, arrival: number, earliestMs: number): void {
-    this.lastArrivalMs = Math.max(this.lastArrivalMs, earliestMs)
-    this.network.wheel.schedule(this.lastArrivalMs, far, arrival)
+  private post(subject: number, timeMs: number, frame?: Uint8Array): number {
+    return this.network.post.send(this.peer.index, this.farIndex, this.connection, subject, timeMs, frame)
   }
 
-  private sendUnreliably(far: LinkEnd, frame: Uint8Array, departureMs: number): void {
-    const { settings, wheel, frames, paths } = this.network
-    if (paths.isLost()) return
+  /** For the transport's own business, which neither queues nor is lost. */
+  private tell(subject: number): void {
+    this.post(subject, this.network.wheel.now + this.latencyMs)
+  }
+
+  private sendInOrder(subject: number, departureMs: number, frame?: Uint8Array): number {
+    const arrivalMs = departureMs + this.network.paths.reliableTransitMs(this.latencyMs, this.peer.luck)
+    this.lastArrivalMs = Math.max(this.lastArrivalMs, arrivalMs)
+    return this.post(subject, this.lastArrivalMs, frame)
+  }
+
+  private sendUnreliably(subject: number, departureMs: number, frame: Uint8Array): void {
+    const { settings, paths } = this.network
+    const { luck } = this.peer
+    if (paths.isLost(luck)) return
     const mishap = settings.loss * MISHAPS_PER_LOSS
-    for (let copies = mishap > 0 && paths.random() < mishap ? 2 : 1; copies > 0; copies--) {
-      const isLate = copies === 2 || (mishap > 0 && paths.random() < mishap)
-      const detourMs = isLate ? Math.ceil(paths.random() * retransmitMs(this.latencyMs, 0)) : 0
-      wheel.schedule(departureMs + paths.transitMs(this.latencyMs) + detourMs, far, frames.store(frame) + 1)
+    for (let copies = mishap > 0 && luck() < mishap ? 2 : 1; copies > 0; copies--) {
+      const isLate = copies === 2 || (mishap > 0 && luck() < mishap)
+      const detourMs = isLate ? Math.ceil(luck() * retransmitMs(this.latencyMs, 0)) : 0
+      this.post(subject, departureMs + paths.transitMs(this.latencyMs, luck) + detourMs, frame)
     }
   }
 
@@ -141,46 +161,55 @@ export class LinkEnd implements Alarm, Neighbour {
     return this.peer.isFrozen || this.network.paths.isCut(this.farIndex, this.peer.index)
   }
 
-  private take(arrival: number): void {
-    const { peer } = this
-    const { frames } = this.network
-    if (!this.isClosed) {
-      if (arrival !== CLOSED) peer.read(this.sizeOf(arrival))
-      if (arrival === CLOSED) {
-        this.abandon()
-        peer.overlay.closed(peer.now, this.id)
-      } else if (arrival <= RPC) peer.objects?.gossip.receive(this, this.rpcs!.shift()!)
-      else peer.overlay.receive(peer.now, this.id, frames.view(arrival))
-      peer.arm()
-    }
-    if (arrival >= 0) frames.release(arrival)
+  private take(letter: number, atMs: number): void {
+    const { peer, network } = this
+    const { post } = network
+    const kind = subjects.kindOf(post.subjectOf(letter))
+    if (this.isClosed) return network.discard(letter)
+    if (kind === subjects.FRAME || kind === subjects.DATAGRAM) {
+      peer.read(post.frames.lengthOf(letter))
+      peer.overlay.receive(peer.timeAt(atMs), this.id, post.frames.view(letter))
+    } else if (kind === subjects.RPC) {
+      peer.read(this.sizeOf(letter))
+      peer.objects?.gossip.receive(this, network.rpcs.get(letter)!)
+    } else if (kind === subjects.OPENED) peer.open(this)
+    else if (kind === subjects.CLOSED) {
+      this.abandon()
+      peer.overlay.closed(peer.now, this.id)
+    } else if (!peer.admit(this, network.roster[this.farIndex].peerRecord.key)) this.close()
+    network.discard(letter)
   }
 
-  private sizeOf(arrival: number): number {
-    if (arrival >= 0) return this.network.frames.lengthOf(arrival)
-    return arrival === CLOSED ? 0 : RPC - arrival
+  private sizeOf(letter: number): number {
+    const { post } = this.network
+    return post.frames.lengthOf(letter) + subjects.numberOf(post.subjectOf(letter))
   }
 
-  private hold(arrival: number): void {
-    this.stall ??= { sinceMs: this.network.wheel.now, arrivals: [], bytes: 0 }
-    this.stall.arrivals.push(arrival)
-    this.stall.bytes += this.sizeOf(arrival)
-    if (this.stall.bytes > STALL_BUFFER_BYTES && this.far !== undefined) this.far.isBackedUp = true
+  private hold(letter: number): void {
+    const stall = (this.stall ??= { sinceMs: this.network.post.timeOf(letter), letters: [], bytes: 0 })
+    const hadRoom = stall.bytes <= STALL_BUFFER_BYTES
+    stall.letters.push(letter)
+    stall.bytes += this.sizeOf(letter)
+    if (hadRoom && stall.bytes > STALL_BUFFER_BYTES) this.tell(subjects.BACKED_UP)
   }
 
   private flush(): void {
-    const { arrivals } = this.stall!
-    const { wheel } = this.network
+    const { letters, bytes } = this.stall!
     this.stall = undefined
-    if (this.far?.isBackedUp) {
-      this.far.isBackedUp = false
-      wheel.schedule(wheel.now + this.latencyMs, this.far, DRAINED)
-    }
-    for (const arrival of arrivals) this.take(arrival)
+    if (bytes > STALL_BUFFER_BYTES && this.isConnected) this.tell(subjects.DRAINED)
+    for (const letter of letters) this.take(letter, this.network.wheel.now)
+  }
+
+  private awaitUplink(untilMs: number): void {
+    const { wheel } = this.network
+    this.awaitsUplink = true
+    wheel.after(untilMs - wheel.now, () => {
+      this.awaitsUplink = false
+      this.drained()
+    })
   }
 
   private drained(): void {
-    this.awaitsUplink = false
     this.peer.whenAwake(() => {
       if (!this.isClosed) this.peer.overlay.drained(this.peer.now, this.id)
     })

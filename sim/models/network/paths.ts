@@ -14,7 +14,8 @@ interface Partition {
 }
 
 export class Paths {
-  readonly random: Random
+  /** For the models that every thread runs whole, or that run on one. A link draws from its peer's own stream. */
+  private readonly random: Random
   /** The first so many indices are servers, which anyone can reach. */
   servers = 0
   private readonly latencySalt: number
@@ -26,6 +27,10 @@ export class Paths {
     this.random = streamFor(settings.seed, 'network')
     this.latencySalt = saltFor(settings.seed, 'latency')
     this.blockSalt = saltFor(settings.seed, 'blocked')
+  }
+
+  get leastLatencyMs(): number {
+    return Math.max(1, Math.round(Math.min(...this.settings.latencyMs)))
   }
 
   /** At least 1, or an exchange of frames could hold time still. */
@@ -65,26 +70,27 @@ export class Paths {
     return !this.isBlocked(a, b) && !this.isCut(a, b) && !this.isCut(b, a)
   }
 
-  isLost(): boolean {
-    return this.settings.loss > 0 && this.random() < this.settings.loss
+  isLost(random: Random): boolean {
+    return this.settings.loss > 0 && random() < this.settings.loss
   }
 
   /** For a packet that is not lost. */
-  transitMs(latencyMs: number): number {
+  transitMs(latencyMs: number, random: Random): number {
     const { jitterMs } = this.settings
-    return jitterMs > 0 ? latencyMs + Math.round(this.random() * jitterMs) : latencyMs
+    return jitterMs > 0 ? latencyMs + Math.round(random() * jitterMs) : latencyMs
   }
 
   /** For a packet that is sent again until it arrives. */
-  reliableTransitMs(latencyMs: number): number {
+  reliableTransitMs(latencyMs: number, random = this.random): number {
     let stallMs = 0
-    for (let tries = 0; tries < MAX_RETRANSMITS && this.isLost(); tries++) stallMs += retransmitMs(latencyMs, tries)
-    return stallMs + this.transitMs(latencyMs)
+    for (let tries = 0; tries < MAX_RETRANSMITS && this.isLost(random); tries++)
+      stallMs += retransmitMs(latencyMs, tries)
+    return stallMs + this.transitMs(latencyMs, random)
   }
 
-  roundTripsMs(latencyMs: number, count: number): number {
+  roundTripsMs(latencyMs: number, count: number, random = this.random): number {
     let totalMs = 0
-    for (let leg = 0; leg < 2 * count; leg++) totalMs += this.reliableTransitMs(latencyMs)
+    for (let leg = 0; leg < 2 * count; leg++) totalMs += this.reliableTransitMs(latencyMs, random)
     return totalMs
   }
 }

@@ -4,7 +4,7 @@ import type { Simulation } from '../../engine/simulation.js'
 import type { Crowd, Watched } from '../../metrics/consistency.js'
 import type { Peer } from '../../engine/peer.js'
 
-export interface Actors<P extends Watched> extends Crowd<P> {
+export interface Actors<P extends Watched> extends Omit<Crowd<P>, 'viewOf'> {
   /** Those that are awake and have their place. */
   readonly ready: readonly P[]
   /** A shared object whose `value` is 0. */
@@ -29,7 +29,6 @@ export function actorsOf(simulation: Simulation): Actors<Peer> {
     get ready() {
       return simulation.peers.filter(peer => peer.isReady)
     },
-    viewOf: watcher => simulation.viewOf(watcher),
     spawn(peer, position, acknowledged) {
       const options = { position, shared: true, props: { value: 0 } }
       const id: string = peer.world.spawn(peer.now, options, refusal => refusal ?? acknowledged(id))

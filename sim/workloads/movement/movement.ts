@@ -1,3 +1,17 @@
+import type { WanderOptions } from './wander.js'
+
+/** Recorded movement, in memory that threads share. */
+export interface Rows {
+  readonly ids: readonly string[]
+  readonly startSeconds: number
+  /** Four for each row, in order of time: milliseconds, agent, x and z. */
+  readonly rows: Float64Array
+  /** For each row, its agent's next. */
+  readonly following: Int32Array
+}
+
+export type Recipe = WanderOptions | Rows
+
 /** What movement does to agents, who are numbered from 0. Velocities hold until the agent's next step. */
 export interface MovementSink {
   /** An agent's first step is its entrance. */
@@ -7,6 +21,8 @@ export interface MovementSink {
 
 /** Who goes where, played once in order of time. Milliseconds count from `startSeconds`. */
 export interface Movement {
+  /** From which another thread makes the same movement. */
+  readonly recipe?: Recipe
   readonly ids: readonly string[]
   /** A whole number. */
   readonly startSeconds: number

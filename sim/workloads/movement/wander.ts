@@ -53,6 +53,7 @@ export function wander(options: WanderOptions): Movement {
   const phases = Array.from({ length: STEP_MS }, () => new Map<number, Traveller | Wanderer>())
   let [entered, nextMs] = [0, 0]
   return {
+    recipe: options,
     ids: visits.map((_, agent) => String(agent)),
     startSeconds: 0,
     endMs,

@@ -1,6 +1,6 @@
 // Recorded movement: rows of time, agent and place, gathered in any order and played in order of time.
 import { MAX_COORDINATE } from '../../../overlay/index.js'
-import type { Movement, MovementSink } from '../movement/movement.js'
+import type { Movement, MovementSink, Rows } from '../movement/movement.js'
 import { MAX_PEERS, MAX_RUN_SECONDS } from '../../kernel/settings.js'
 import { DAY_SECONDS, startTimeOf } from './midnight.js'
 
@@ -20,7 +20,7 @@ export class Recording {
   private readonly ids: string[] = []
   private readonly agents = new Map<string, number>()
   /** Four for each row: seconds, agent, x and z. */
-  private values = new Float64Array(4 * 1024)
+  private values = sharedRows(1024)
   private rows = 0
   private earliest = Infinity
   private latest = -Infinity
@@ -53,7 +53,7 @@ export class Recording {
       this.agents.set(copy, agent).set(name, agent)
     }
     if (4 * this.rows === this.values.length) {
-      const grown = new Float64Array(4 * Math.min(MAX_ROWS, 2 * this.rows))
+      const grown = sharedRows(Math.min(MAX_ROWS, 2 * this.rows))
       grown.set(this.values)
       this.values = grown
     }
@@ -77,43 +77,54 @@ export class Recording {
 
   finish(): Trace {
     const values = this.values.subarray(0, 4 * this.rows)
-    return new Playback(this.ids, this.isInOrder ? values : inOrder(values))
+    const rows = this.isInOrder ? values : inOrder(values)
+    const startSeconds = Math.floor(rows[0])
+    const following = new Int32Array(new SharedArrayBuffer(4 * this.rows))
+    const firstRows = new Int32Array(this.ids.length).fill(NONE)
+    for (let row = this.rows - 1; row >= 0; row--) {
+      const agent = rows[4 * row + 1]
+      rows[4 * row] = Math.round(1000 * (rows[4 * row] - startSeconds))
+      following[row] = firstRows[agent]
+      firstRows[agent] = row
+    }
+    return new Playback({ ids: this.ids, startSeconds, rows, following })
   }
+}
+
+function sharedRows(count: number): Float64Array {
+  return new Float64Array(new SharedArrayBuffer(32 * count))
 }
 
 /** Rows of equal time keep their order. */
 function inOrder(values: Float64Array): Float64Array {
   const rows = Int32Array.from({ length: values.length / 4 }, (_, row) => row)
   rows.sort((a, b) => values[4 * a] - values[4 * b] || a - b)
-  return values.map((_, at) => values[4 * rows[at >> 2] + (at & 3)])
+  const sorted = sharedRows(rows.length)
+  for (let at = 0; at < sorted.length; at++) sorted[at] = values[4 * rows[at >> 2] + (at & 3)]
+  return sorted
 }
 
-class Playback implements Trace {
+export class Playback implements Trace {
+  readonly ids: readonly string[]
   readonly startSeconds: number
   readonly endMs: number
-  readonly topSpeed: number
-  /** For each row, its agent's next. */
+  private readonly values: Float64Array
   private readonly following: Int32Array
   private played = 0
 
-  constructor(
-    readonly ids: readonly string[],
-    private readonly values: Float64Array
-  ) {
-    const rows = values.length / 4
-    this.startSeconds = Math.floor(values[0])
-    for (let at = 0; at < values.length; at += 4) values[at] = Math.round(1000 * (values[at] - this.startSeconds))
-    this.endMs = values[values.length - 4]
-    this.following = new Int32Array(rows)
-    const firstRows = new Int32Array(ids.length).fill(NONE)
+  constructor(readonly recipe: Rows) {
+    this.ids = recipe.ids
+    this.startSeconds = recipe.startSeconds
+    this.values = recipe.rows
+    this.following = recipe.following
+    this.endMs = this.values[this.values.length - 4]
+  }
+
+  get topSpeed(): number {
     let topSquare = 0
-    for (let row = rows - 1; row >= 0; row--) {
-      const agent = values[4 * row + 1]
-      this.following[row] = firstRows[agent]
-      firstRows[agent] = row
+    for (let row = 0; row < this.following.length; row++)
       topSquare = Math.max(topSquare, this.velocity(row, 2) ** 2 + this.velocity(row, 3) ** 2)
-    }
-    this.topSpeed = Math.sqrt(topSquare)
+    return Math.sqrt(topSquare)
   }
 
   get area(): Trace['area'] {
