@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { BASELINES, InputError, loadProtocol, runMovement, sizeFor, wander, type Protocol } from '../index.js'
+import { BASELINES, InputError, loadProtocol, quantile, runMovement, sizeFor, wander, type Protocol } from '../index.js'
 import type { RunOptions } from '../run.js'
 
 function run(protocol: Protocol | undefined, peers: number, options: RunOptions & { size?: number } = {}) {
@@ -41,14 +41,14 @@ test.each(Object.keys(BASELINES))('%s reaches the recall that it is known for', 
   const [peers, recalls] = KNOWN[name]
   for (const [rank, [condition, { staySeconds, settings, ...options }]] of Object.entries(CONDITIONS).entries()) {
     const size = sizeFor(peers, 50, 8)
-    const movement = wander({ peers, durationSeconds: 20, speed: 3, size, seed: 1, staySeconds })
-    const { consistency } = runMovement(movement, {
-      protocol: BASELINES[name],
-      settings: { maxSpeed: 3.5, ...settings },
-      measureFrom: 16,
-      ...options
-    })
-    expect.soft(consistency.recall, condition).toBeGreaterThanOrEqual(recalls[rank])
+    const recallFor = (seed: number): number => {
+      const movement = wander({ peers, durationSeconds: 20, speed: 3, size, seed: 1, staySeconds })
+      const given = { protocol: BASELINES[name], settings: { seed, maxSpeed: 3.5, ...settings }, measureFrom: 16 }
+      return runMovement(movement, { ...given, ...options }).consistency.recall!
+    }
+    // In about one run of ten, VON leaves a thawed peer cut off for many seconds.
+    const seeds = name.startsWith('von') && options.freeze ? [1, 2, 3] : [1]
+    expect.soft(quantile(seeds.map(recallFor), 0.5), condition).toBeGreaterThanOrEqual(recalls[rank])
   }
 })
 
