@@ -21,7 +21,7 @@ test.each([
 ])('a trace is played on its own time axis, and its agents %s', (exit, seenAfterwards) => {
   const { stdout, stderr } = vorld(`sim --trace walk.csv --exit ${exit} --measure-from -1 --views v --watch ada --json`)
   expect(stderr).toBe('')
-  expect(JSON.parse(stdout)).toMatchObject({ peers: 3, from: -1, to: 8, peerSeconds: 23, links: { max: 2 } })
+  expect(JSON.parse(stdout)).toMatchObject({ peers: 3, from: -1, to: 8, peerSeconds: 23, joins: { count: 2 } })
   const lines = readFileSync(join(folder, 'v'), 'utf8').trim().split('\n')
   const views: Array<{ t: number; sees: Array<[string, number, number]> }> = lines.map(line => JSON.parse(line))
   expect(views.map(({ t }) => t)).toEqual([-2, -1, 0, 1, 2, 3, 4, 5, 6, 7, 8])

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
-import { BASELINES, loadProtocol, readTrace, runOnThreads, threadsFor, wander } from '../index.js'
-import type { Movement, RunOptions } from '../index.js'
+import { BASELINES, loadProtocol, readTrace, runOnThreads, threadsFor, wander } from './index.js'
+import type { Movement, RunOptions } from './index.js'
 
 const folder = mkdtempSync(join(tmpdir(), 'vorld-threads-'))
 afterAll(() => rmSync(folder, { recursive: true }))

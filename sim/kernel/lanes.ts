@@ -1,6 +1,6 @@
 // A team whose lanes are message ports. A run never yields to its event loop, so a thread waits on shared memory.
 import { MessageChannel, receiveMessageOnPort, type MessagePort } from 'node:worker_threads'
-import type { Lane, Team } from '../kernel/team.js'
+import type { Lane, Team } from './team.js'
 
 /** What one thread is handed. Ports are by the rank at their far end, with a hole for its own. */
 export interface Seat {

@@ -1,11 +1,11 @@
 // One of the threads of a run. All play it whole, and the first reports it.
 import { parentPort, workerData } from 'node:worker_threads'
-import { loadProtocol } from '../baselines/index.js'
-import { InputError } from '../kernel/errors.js'
-import { runMovement, type RunOptions } from '../run.js'
-import { wander } from '../workloads/movement/wander.js'
-import { Playback } from '../workloads/traces/recording.js'
-import { teamAt } from './lanes.js'
+import { loadProtocol } from './baselines/index.js'
+import { InputError } from './kernel/errors.js'
+import { runMovement, type RunOptions } from './run.js'
+import { wander } from './workloads/movement/wander.js'
+import { Playback } from './workloads/traces/recording.js'
+import { teamAt } from './kernel/lanes.js'
 import type { Assignment, Report } from './spread.js'
 
 const { seat, recipe, protocol, options, listeners } = workerData as Assignment

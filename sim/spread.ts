@@ -2,12 +2,12 @@
 import { on } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
-import { nameOf } from '../baselines/index.js'
-import { InputError } from '../kernel/errors.js'
-import { fitHeapTo, heapLimitsFor, threadsThatFit } from '../memory.js'
-import { checkRun, runMovement, type RunOptions, type Summary } from '../run.js'
-import type { Movement, Recipe } from '../workloads/movement/movement.js'
-import { seatsFor, type Seat } from './lanes.js'
+import { nameOf } from './baselines/index.js'
+import { InputError } from './kernel/errors.js'
+import { fitHeapTo, heapLimitsFor, threadsThatFit } from './memory.js'
+import { checkRun, runMovement, type RunOptions, type Summary } from './run.js'
+import type { Movement, Recipe } from './workloads/movement/movement.js'
+import { seatsFor, type Seat } from './kernel/lanes.js'
 
 /** With fewer, a thread would cost more to start and to wait for than it saves. */
 const AGENTS_PER_THREAD = 400
@@ -45,7 +45,7 @@ export async function runOnThreads(movement: Movement, given: RunOptions, thread
   const options = Object.fromEntries(entries.filter(([name]) => !listeners.includes(name)))
   const workers = seatsFor(threads).map(
     seat =>
-      new Worker(new URL('./worker.js', import.meta.url), {
+      new Worker(new URL('./spread-worker.js', import.meta.url), {
         workerData: { seat, recipe, protocol, options, listeners } satisfies Assignment,
         transferList: [seat.mail, seat.figures].flat(),
         resourceLimits: heapLimitsFor(threads)
