@@ -14,7 +14,8 @@ export class Intake {
   /** Throws `Malformed`. For a bundle from the item's shard, which settles any dispute. `hash` is the sender's. */
   take(bundle: Bundle, isWanted: (key: string) => boolean): Array<{ item: Item; hash: number }> {
     return this.parts.items.unpack(bundle, isWanted).flatMap(({ key, hash, proofs }) => {
-      const item = this.merge(key, proofs, true)
+      // Asked again, since those before it may have used up the room.
+      const item = isWanted(key) && this.merge(key, proofs, true)
       return item ? [{ item, hash }] : []
     })
   }

@@ -61,10 +61,12 @@ export class ArchiveReplica extends Replica {
   }
 
   restore(): (chunk: Chunk) => void {
-    const { uploader, strays, candidacy } = this.parts
+    const { uploader, strays, candidacy, quota } = this.parts
     const sent = new Set<Item>()
+    // A learner that runs out of room gives up its replica.
+    const isWanted = (key: string): boolean => this.owns(key) && (this.raft.isVoter || !quota.isOverfull)
     return ({ bundle, rest }) => {
-      for (const item of this.merge(bundle)) sent.add(item)
+      for (const item of this.merge(bundle, isWanted)) sent.add(item)
       if (!rest) return
       // What only this peer has, the shard should have.
       const extra = this.items.within(this.config).filter(one => !sent.has(one) && rest.buckets.includes(bucketOf(one)))
@@ -104,9 +106,9 @@ export class ArchiveReplica extends Replica {
     return new Membership(this.parts, this, leader)
   }
 
-  private merge(bundle: Bundle): Item[] {
+  private merge(bundle: Bundle, isWanted = this.owns): Item[] {
     const { intake, uploader } = this.parts
-    const taken = intake.take(bundle, this.owns)
+    const taken = intake.take(bundle, isWanted)
     for (const { item, hash } of taken) uploader.note(item, item.hash === hash)
     return taken.map(({ item }) => item)
   }

@@ -115,8 +115,12 @@ export class Shards<S extends Replica = Replica> {
     }
     const replica = this.replicas.get(id)
     const isLeaders = message.kind === 'append' || message.kind === 'invite' || message.kind === 'install'
-    if (replica)
-      return isLeaders && this.admission.isContested(replica.config) ? undefined : replica.raft.receive(from, message)
+    if (replica) {
+      if (!isLeaders || !this.admission.isContested(replica.config)) replica.raft.receive(from, message)
+      const declines =
+        message.kind === 'install' && !this.rules.isLedger && !replica.raft.isVoter && candidacy.rank === 0
+      return declines ? this.replicas.retire(replica) : undefined
+    }
     const reply = absentReply<Carried>(message, candidacy)
     if (!reply) return
     const ended = this.directory.get(id)
