@@ -23,8 +23,6 @@ const MAX_REFUSED_MS = 600_000
 const RECHECK_MS = 600_000
 const MAX_CALLS = 6
 const BLOCKS_AT_ONCE = 3
-/** Of an object's changes of owner: its keepers should have the earlier ones. */
-const RECENT_TITLES = 1
 
 /** How much of an item is sent: its hash, the proofs that only this peer can be sure to have, or all of them. */
 const HASH = 0
@@ -34,6 +32,8 @@ const WHOLE = 2
 interface Task {
   dueAt: number
   level: number
+  /** This peer's, since it was last offered. Its keepers should have the changes of owner before those. */
+  writes: number
   readonly since: number
 }
 
@@ -67,8 +67,8 @@ export class Uploader {
     const { now, items } = this.parts
     items.mark(item, { isSaved })
     if (isSaved || items.get(item.key) !== item) return void this.tasks.delete(item)
-    const { dueAt = Infinity, level = HASH, since = now } = this.tasks.get(item) ?? {}
-    this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level, since })
+    const { dueAt = Infinity, level = HASH, writes = 0, since = now } = this.tasks.get(item) ?? {}
+    this.tasks.set(item, { dueAt: Math.min(dueAt, now + delayMs), level, writes, since })
   }
 
   /** For what another peer has just written, and is saving itself. */
@@ -84,7 +84,7 @@ export class Uploader {
     if (item.isSaved) return
     this.note(item, false, delayMs)
     const task = this.tasks.get(item)
-    if (task) task.level ||= RECENT
+    if (task) Object.assign(task, { level: task.level || RECENT, writes: task.writes + 1 })
     if (delayMs === 0) this.tickSoon()
   }
 
@@ -140,7 +140,7 @@ export class Uploader {
       if (wasSaved(item, fingerprint)) return true
       if (isTombstoneKey(item.key)) return false
       const proofs = items.proofsOf(item)
-      const titles = proofs.filter(({ kind }) => kind === 'certificate').slice(-RECENT_TITLES)
+      const titles = proofs.filter(({ kind }) => kind === 'certificate').slice(-(this.tasks.get(item)?.writes || 1))
       const isOwn = (proof: Proof): boolean => proof.kind === 'batch' && proof.incarnation === this.parts.incarnation
       return !proofs.some(one => one.fingerprint === fingerprint && (isOwn(one) || titles.includes(one)))
     }
@@ -148,7 +148,7 @@ export class Uploader {
     const bundle = intake.pack(written, isOld)
     const hashes = due.filter(item => levelOf(item) === HASH).slice(0, MAX_BATCH - bundle.items.length)
     const sent = [...bundle.items, ...hashes].map(({ key }) => items.get(key)!).filter(item => this.tasks.has(item))
-    for (const item of sent) this.tasks.get(item)!.dueAt = Infinity
+    for (const item of sent) Object.assign(this.tasks.get(item)!, { dueAt: Infinity, writes: 0 })
     const hasBlocks = sent.some(({ key }) => isBlockKey(key))
     this.isSendingBlocks ||= hasBlocks
     this.calls++
