@@ -69,11 +69,12 @@ export class KeeperStream {
   usedAt = performance.now()
   readonly reader = messageReader(message => {
     this.usedAt = performance.now()
-    this.owesAnswer = true
+    this.owedSweeps ??= 0
     this.events.message(message)
   })
   private readonly pipe: Pipe
-  private owesAnswer = false
+  /** Sweeps for which an answer has been owed. */
+  private owedSweeps?: number
   private silentSweeps?: number
   private closing?: Promise<void>
 
@@ -98,7 +99,8 @@ export class KeeperStream {
 
   /** Call it at a steady pace. Returns for how many calls a write has gone unanswered. */
   sweep(): number {
-    if (this.owesAnswer) this.send([new Uint8Array(0)])
+    // Not at the first, since a heartbeat may yet carry it.
+    if (this.owedSweeps !== undefined && this.owedSweeps++ > 0) this.send([new Uint8Array(0)])
     return this.silentSweeps === undefined ? 0 : ++this.silentSweeps
   }
 
@@ -111,7 +113,7 @@ export class KeeperStream {
   }
 
   private send(messages: readonly Uint8Array[]): void {
-    this.owesAnswer = false
+    this.owedSweeps = undefined
     this.pipe.write(framed(messages))
   }
 
@@ -119,7 +121,7 @@ export class KeeperStream {
     this.silentSweeps = undefined
     this.reader.read(chunk)
     if (this.reader.heldBytes <= HEAD_BYTES) return
-    this.owesAnswer = true
+    this.owedSweeps ??= 0
     if (!this.events.mayHold()) throw new Malformed('too much is unfinished')
   }
 }

@@ -23,7 +23,7 @@ const MAX_TOTAL_BYTES = 16 * MAX_STREAM_MESSAGE_BYTES
 /** What a waiting message costs beside its bytes. */
 const OVERHEAD_BYTES = 64
 const SWEEP_MS = 2000
-/** A reader answers within a sweep. Counted in sweeps, so that a peer that was itself frozen blames nobody. */
+/** A reader answers within two sweeps. Counted in sweeps, so that a peer that was itself frozen blames nobody. */
 const MAX_SILENT_SWEEPS = 5
 const DIAL_MS = 8000
 const REDIAL = { firstMs: 250, maxMs: 8000 }
