@@ -7,6 +7,8 @@ export interface Runtime {
   wallTime: () => number
   /** Returns a function that cancels the call. */
   after(ms: number, call: () => void): () => void
+  /** Calls back once all sockets that are ready have been read, where the platform can tell. */
+  soon?: (call: () => void) => void
   /** Uniform in [0, 1), and not fit for secrets. */
   random: () => number
   /** Says that a caller waits for an answer, so simulated time must run until the result is called. */
@@ -24,6 +26,7 @@ export const realRuntime: Runtime = {
     const timer = setTimeout(call, ms)
     return () => clearTimeout(timer)
   },
+  soon: globalThis.setImmediate,
   random: () => Math.random(),
   keepRunning: () => nothing,
   outside: work => work

@@ -102,6 +102,7 @@ export function createDriver<Stack extends NetworkStack>(
 ): Driver<Stack> {
   const { runtime, verify, proofs, disk, person, definition, position, uploadBudget, behaviours } = options
   const { context, founder } = definition
+  const { soon = queueMicrotask } = runtime
   const worldId = definition.world.id
   const load = new Load(runtime.now())
   const stopping = sharedController()
@@ -113,6 +114,7 @@ export function createDriver<Stack extends NetworkStack>(
   let inputs = 0
   let writing: Promise<void> | undefined
   let isHidden = false
+  let isReceiving = false
   let eagerness: Eagerness = 'shares'
 
   const drive: Drive = input => {
@@ -180,6 +182,7 @@ export function createDriver<Stack extends NetworkStack>(
 
   function wake(): void {
     wakeAt = Infinity
+    isReceiving = false
     drive(() => {})
   }
 
@@ -187,7 +190,12 @@ export function createDriver<Stack extends NetworkStack>(
     drive,
     entered,
     gossiped: (topic, data) => drive((_, now) => weigh(() => world.gossiped(now, topic, data))),
-    received: (key, message) => drive((_, now) => weigh(() => world.keeping.received(now, key, message))),
+    // What arrives together is handled together, and so shares one write of the disk and its answers' envelopes.
+    received(key, message) {
+      world.keeping.received(runtime.now(), key, message)
+      if (!isReceiving) soon(wake)
+      isReceiving = true
+    },
     caught(key, offence) {
       const linked = overlay.neighbourhood().peers.filter(({ link }) => link !== undefined)
       const peerRecord = linked.find(({ peerRecord }) => peerRecord && equalBytes(peerRecord.key, key))?.peerRecord
