@@ -2,6 +2,7 @@
 import { ed25519, x25519 } from '@noble/curves/ed25519.js'
 import { concatBytes, hexToBytes, randomBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { base64url } from 'multiformats/bases/base64'
+import { BoundedMap } from '../model/bounded-map.js'
 
 export { personOf } from '../wire/ids.js'
 
@@ -38,6 +39,8 @@ const native = globalThis.process?.getBuiltinModule?.('node:crypto')
 /** What stands before a seed in PKCS #8 (RFC 8410). Node then derives the public key, which takes JavaScript 40 ms at first. */
 const PKCS8_HEAD = hexToBytes('302e020100300506032b657004220420')
 
+const publicKeys = new BoundedMap<string, import('node:crypto').KeyObject>(1024)
+
 function signedBytes(purpose: Purpose, parts: Uint8Array[]): Uint8Array {
   return concatBytes(utf8ToBytes(`vorld ${purpose}\n`), ...parts)
 }
@@ -69,8 +72,11 @@ export function isSigned(key: Uint8Array, signature: Uint8Array, purpose: Purpos
   const bytes = signedBytes(purpose, parts)
   try {
     if (!native) return ed25519.verify(signature, bytes, key, { zip215: false })
-    const jwk = { kty: 'OKP', crv: 'Ed25519', x: base64url.baseEncode(key) }
-    return native.verify(null, bytes, { format: 'jwk', key: jwk }, signature)
+    const x = base64url.baseEncode(key)
+    const imported = publicKeys.ensure(x, () =>
+      native.createPublicKey({ format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } })
+    )
+    return native.verify(null, bytes, imported, signature)
   } catch {
     // A key that is no point on the curve.
     return false

@@ -41,10 +41,12 @@ async function openLevel(folder: string, createIfMissing: boolean): Promise<Data
   return {
     read: () => level.iterator().all(),
     async write(changes) {
-      const operations = [...changes].map(([key, value]) =>
-        value ? { type: 'put' as const, key, value } : { type: 'del' as const, key }
-      )
-      await level.batch(operations, { sync: true })
+      // An array of operations costs several times as much.
+      const batch = level.batch()
+      for (const [key, value] of changes)
+        if (value) batch.put(key, value)
+        else batch.del(key)
+      await batch.write({ sync: true })
       if (process.platform === 'darwin') await flushDrive(folder)
     },
     close: () => level.close()
