@@ -1,5 +1,6 @@
-// The benchmarks of keepers, in the simulator. Arguments: `churn` or `commits`, then any of its options as NAME=NUMBER.
+// The benchmarks of keepers, in the simulator. Arguments: `churn`, `commits` or `bytes`, then any of its options as NAME=NUMBER.
 import { buildUnderChurn } from '../jobs/churn.js'
+import { bytesPerCommit } from './simulated/commit-bytes.js'
 import { tradeInTown } from './simulated/commits.js'
 import { fail } from '../../scripts/run.js'
 import { print } from './harness/command.js'
@@ -27,4 +28,5 @@ if (name === 'churn') {
   const options = optionsOver({ seed: 1, peers: 0, loops: 2, readSeconds: 80, warmSeconds: 8, seconds: 4 })
   for (const peers of options.peers ? [options.peers] : [100, 300, 1000])
     print(`${peers} peers`, tradeInTown({ ...options, peers, onProgress }))
-} else fail('name a benchmark: churn or commits')
+} else if (name === 'bytes') print('bytes of one commit', bytesPerCommit(optionsOver({ seed: 1 }).seed))
+else fail('name a benchmark: churn, commits or bytes')

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { createSimulation, mean, quantile, sum } from '../../sim/index.js'
 import { exportCheckpoint } from '../../src/admin/export.js'
 import { enterWorld, type Peer, type Stats, type Vector3 } from '../../src/index.js'
+import { cpuSecondsOf } from './harness/cpu.js'
 import { FOLDER, gather, settled, eventually, type RpcPeer } from './harness/rpc-peers.js'
 import { fail } from '../../scripts/run.js'
 import { print, runNamed } from './harness/command.js'
@@ -55,12 +56,13 @@ async function shares(): Promise<void> {
   await Promise.all(peers.map(peer => peer.leave()))
 }
 
-/** Five processes pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
+/** Five voters pay each other. Each lane has a counter of its own, and begins a payment when its last has committed. */
 async function commits(): Promise<void> {
   const peers = await gather('payer', 5)
-  const hasReplica = async (peer: RpcPeer): Promise<boolean> => (await peer.call('stats')).keeping.seats > 0
-  if (!(await eventually(120, async () => (await Promise.all(peers.map(hasReplica))).every(Boolean))))
-    fail('a peer has no replica')
+  for (const { id } of peers.slice(1)) await peers[0].call('decree', { keeper: id })
+  if (!(await eventually(120, async () => (await peers[0].call('stats')).keeping.voters.length === peers.length)))
+    fail('a peer does not vote')
+  const cpuSeconds = (): number => sum(peers.map(({ pid }) => cpuSecondsOf(pid)))
   for (const count of [1, 5, 40, 160]) {
     const lanes = Array.from({ length: count }, (_, lane) => {
       const [peer, payee] = [lane + 1, lane + 2].map(index => peers[index % peers.length])
@@ -69,7 +71,7 @@ async function commits(): Promise<void> {
     await Promise.all(lanes.map(({ peer, payment }) => peer.call('issue', { counter: payment.counter, amount: 1e6 })))
     const latencies: number[] = []
     let refused = 0
-    const began = performance.now()
+    const [began, cpuBefore] = [performance.now(), cpuSeconds()]
     const pay = async ({ peer, payment }: (typeof lanes)[number]): Promise<void> => {
       for (let at = performance.now(); at < began + MEASURE_MS; at = performance.now()) {
         await peer.call('pay', payment).then(
@@ -81,7 +83,8 @@ async function commits(): Promise<void> {
     await Promise.all(lanes.map(pay))
     const perSecond = rounded((1000 * latencies.length) / (performance.now() - began))
     const [medianMs, p99Ms] = [0.5, 0.99].map(share => rounded(quantile(latencies, share)))
-    print(`${count} payments at once`, { perSecond, medianMs, p99Ms, refused })
+    const cpuMsEach = rounded((1000 * (cpuSeconds() - cpuBefore)) / latencies.length)
+    print(`${count} payments at once`, { perSecond, cpuMsEach, medianMs, p99Ms, refused })
   }
   await Promise.all(peers.map(peer => peer.kill()))
 }

@@ -3,7 +3,10 @@
 import { concatBytes } from '@noble/hashes/utils.js'
 import { equalBytes, KeyedBuckets, Malformed, MAX_PEER_RECORD_BYTES, type PeerRecord } from '../../overlay/index.js'
 import { MAX_STREAM_MESSAGE_BYTES } from '../model/limits.js'
+import { ensure } from '../model/lists.js'
+import { compressed } from '../wire/compression.js'
 import { peerOf, personIn, statement, type Member } from '../wire/configurations.js'
+import { writeList } from '../wire/fields.js'
 import * as s from '../wire/schema.js'
 import { KNOWN_MS } from './address-book.js'
 import { message, type Address, type Message, type Sealed } from './messages.js'
@@ -23,6 +26,7 @@ const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 const READS = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
 const FORGED = "an envelope in another's name"
 
+const contents = s.list(message, MAX_MESSAGES)
 const envelope = s.struct({
   incarnation: s.u48,
   volume: s.count,
@@ -33,14 +37,18 @@ const envelope = s.struct({
   /** Ranks the sender's epoch of the ledger. A receiver that knows a later one sends it. */
   epoch: s.wide,
   peerRecord: s.optional(s.bytes(MAX_PEER_RECORD_BYTES)),
-  messages: s.list(s.bytes(4 << 20), MAX_MESSAGES)
+  contents: compressed(MAX_STREAM_MESSAGE_BYTES)
 })
 
 /** What proves an envelope's sender: its key on a stream, its incarnation id on a link, or its signature. */
 export type Credential = { key: Uint8Array } | { incarnation: number } | { signature: Uint8Array }
 
+type Outbox = Map<string | Address, Sealed[]>
+
 export class Envelopes {
-  private outbox = new Map<string | Address, Sealed[]>()
+  private outbox: Outbox = new Map()
+  /** What awaits a write of the disk. All that awaits the same write shares its envelopes. */
+  private held?: { write: unknown; outbox: Outbox }
   private readonly allowance = new KeyedBuckets<string>(MESSAGE_RATE)
 
   constructor(
@@ -55,15 +63,22 @@ export class Envelopes {
 
   send(to: Member | Address, said: Sealed): void {
     const key = typeof to === 'string' ? peerOf(to) : to
-    if (this.outbox.get(key)?.push(said) === undefined) this.outbox.set(key, [said])
+    ensure(this.outbox, key, () => []).push(said)
   }
 
   flush(): void {
     if (this.isIdle) return
     const { sealer, peerId } = this.parts
-    const { outbox } = this
+    const { outbox, held } = this
+    const write = sealer.journal.awaitedWrite
     this.outbox = new Map()
+    if (held && held.write === write) {
+      for (const [to, messages] of outbox) for (const said of messages) ensure(held.outbox, to, () => []).push(said)
+      return
+    }
+    this.held = { write, outbox }
     sealer.journal.afterSync(failure => {
+      if (this.held?.outbox === outbox) this.held = undefined
       for (const [to, messages] of outbox) {
         const sent = failure === undefined ? messages : messages.filter(said => READS.includes(kindOf(said)))
         if (to === peerId) for (const said of sent) this.loopBack(memberOf(peerId, sealer.volume), said)
@@ -92,7 +107,7 @@ export class Envelopes {
     const isSigned = 'signature' in credential
     if ('key' in credential && !equalBytes(credential.key, sender.key)) throw new Malformed(FORGED)
     if ('incarnation' in credential && credential.incarnation !== sender.incarnation) throw new Malformed(FORGED)
-    const messages = read.messages.map(bytes => s.decode(message, bytes))
+    const messages = s.decode(contents, read.contents)
     const to = messages.every(isForAnyone) ? '' : peerId
     if (isSigned && !proofs.verify(personIn(sender.id), signedPart(to, body), credential.signature)) return
     // Whoever relays a signed envelope can repeat it, so that flood is not its sender's.
@@ -113,7 +128,7 @@ export class Envelopes {
     return 'key' in credential ? addressBook.recordWith(credential.key) : undefined
   }
 
-  private post(to: string | Address, contents: ReadonlyMap<Uint8Array, Sealed>): void {
+  private post(to: string | Address, messages: ReadonlyMap<Uint8Array, Sealed>): void {
     const { now, neighbours, addressBook, sealer, incarnation, overlay, host } = this.parts
     const { volume, epochs, patience } = sealer
     const { streams } = sealer.options
@@ -128,7 +143,9 @@ export class Envelopes {
       epoch: epochs.rank,
       peerRecord: contact && now < contact.knowsMeUntil ? undefined : own!.bytes
     }
-    const body = s.encode(envelope, { ...head, messages: [...contents.keys()] })
+    const enclose = (some: Uint8Array[]): Uint8Array =>
+      s.encode(envelope, { ...head, contents: s.encoded(writer => writeList(writer, some, one => writer.raw(one))) })
+    const body = enclose([...messages.keys()])
     const signed = (receiver: string): Message => ({
       kind: 'envelope',
       body,
@@ -150,11 +167,11 @@ export class Envelopes {
     if (awaitsStream && body.length > MAX_ON_LINK_BYTES) return streams.send(peerRecord, body)
     if (neighbours.peer(address.incarnation)?.links) {
       // A link will do for one envelope, but more would hold up its poses: an empty one opens a stream.
-      if (canDial && !isFirst) streams.send(peerRecord, s.encode(envelope, { ...head, messages: [] }))
+      if (canDial && !isFirst) streams.send(peerRecord, enclose([]))
       return this.router.send(address, { kind: 'envelope', body, signature: undefined }, 0)
     }
     if (canDial) streams.send(peerRecord, body)
-    if (!awaitsStream) this.router.send(address, signed([...contents.values()].every(isForAnyone) ? '' : to), 0)
+    if (!awaitsStream) this.router.send(address, signed([...messages.values()].every(isForAnyone) ? '' : to), 0)
   }
 }
 

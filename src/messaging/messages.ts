@@ -6,6 +6,8 @@ import { MAX_DECREES, MAX_PROOFS, MAX_STREAM_MESSAGE_BYTES } from '../model/limi
 import { clamped } from '../model/maths.js'
 import { idHash, listFields, sumFields } from '../sync/reconciler.js'
 import { digest, MAX_BLOCK_BYTES } from '../wire/blocks.js'
+import { CERTIFICATE, MAX_CERTIFICATE_BYTES } from '../wire/certificates.js'
+import { compressed } from '../wire/compression.js'
 import { signature, type Member } from '../wire/configurations.js'
 import { MAX_PROOF_BYTES } from '../wire/excerpts.js'
 import { readTileId, writeTileId } from '../wire/fields.js'
@@ -52,6 +54,19 @@ const ageMs: s.Shape<number> = {
   read: from => from.varint(MAX_AGE_MS)
 }
 const batch = s.bytes(MAX_PROOF_BYTES)
+const longProof = compressed(MAX_CERTIFICATE_BYTES)
+/** Only a certificate gains by compression. It stands behind an empty proof. */
+const recordProof: s.Shape<Uint8Array> = {
+  write(to, bytes) {
+    if (bytes[0] !== CERTIFICATE && bytes.length > 0) return proof.write(to, bytes)
+    to.u8(0)
+    longProof.write(to, bytes)
+  },
+  read(from) {
+    const bytes = proof.read(from)
+    return bytes.length > 0 ? bytes : longProof.read(from)
+  }
+}
 const some = <T>(shape: s.Shape<T>): s.Shape<readonly T[]> => s.list(shape, MAX_IDS)
 const digests = s.list(digest, MAX_SOUGHT)
 
@@ -62,7 +77,7 @@ export const notice = s.struct({
   publisher: s.optional(s.u48),
   /** Who is to confirm it, by the low bits of their ids, and to whom. With no witnesses: whoever it is routed to. */
   receipt: s.optional(s.struct({ token: s.count, author: address, witnesses: s.list(s.u24, COPIES) })),
-  proof
+  proof: recordProof
 })
 
 /** The messenger's own. */
@@ -93,7 +108,7 @@ const PLAIN = {
   /** The receiver need not keep the tile from afar: enough peers are nearer. */
   spare: { tileId },
   want: { isHandedOn: s.flag, ids: some(s.id) },
-  proof: { ageMs, proof },
+  proof: { ageMs, proof: recordProof },
   /** Whole objects, by the proofs that were sent before it. A token other than 0 asks for a receipt. */
   take: {
     isReply: s.flag,

@@ -28,7 +28,7 @@ export interface Sealer {
   readonly patience: number
   readonly options: Pick<KeepingOptions, 'streams' | 'readPeerRecord'>
   readonly epochs: { readonly rank: number; tell(to: Member): void }
-  readonly journal: { afterSync(synced: (failure?: string) => void): void }
+  readonly journal: { readonly awaitedWrite: unknown; afterSync(synced: (failure?: string) => void): void }
 }
 
 /** What those above get of this folder. */

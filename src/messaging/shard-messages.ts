@@ -8,7 +8,7 @@ import {
   MAX_TOP_HOLDERS,
   MAX_TRANSACTION_KEYS
 } from '../model/limits.js'
-import { json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
+import { ballot, json, MAX_CERTIFICATE_BYTES, vote } from '../wire/certificates.js'
 import { config, member, reconfigurations, signature, type Configuration } from '../wire/configurations.js'
 import { COUNTER, MAX_KEY_BYTES } from '../wire/ledger-values.js'
 import * as s from '../wire/schema.js'
@@ -78,6 +78,14 @@ export const successors = s.optional(s.list(config, 2))
 const command = s.union({
   put: { bundle },
   file: { record: transactionRecord, isVote: s.flag },
+  /** Asks for one yes to the locks since the last round. */
+  round: { count: s.count },
+  /** Every replica has the proposal, in its lock. A vote without a configuration is the shard's own. */
+  commit: {
+    id: s.id,
+    votes: s.list(s.joined(s.struct({ config: s.optional(config) }), ballot), MAX_TRANSACTION_KEYS),
+    reconfigurations
+  },
   state: { state: ledgerState },
   /** Brings the shard's clock to its voters' disks. */
   noop: {}
@@ -191,7 +199,8 @@ const response = s.union({
   committed: { certificate: s.optional(proof) },
   /** The certificate is not this shard's. */
   disowned: {},
-  applied: { signature },
+  /** Signed only if other shards have a part in it. */
+  applied: { signature: s.optional(signature) },
   /**
    * `isEnd` of the shard's range, or of the request's. `isSettling`: some objects were left out, as they may still move.
    * `isGathering`: the shard is new, and may lack much.

@@ -1,12 +1,13 @@
 // A proposal is a transaction as its author signed it. With a yes from each of its shards, it is a certificate.
 import { sha256 } from '@noble/hashes/sha2.js'
-import { bytesToHex, concatBytes } from '@noble/hashes/utils.js'
+import { bytesToHex, concatBytes, hexToBytes } from '@noble/hashes/utils.js'
 import { Malformed } from '../../overlay/index.js'
 import { MAX_TRANSACTION_BYTES, MAX_TRANSACTION_KEYS } from '../model/limits.js'
 import * as c from './configurations.js'
 import { descentOf, isFounders, isSignedByFounder, type Provenance } from './descent.js'
 import { ID_BYTES } from './ids.js'
 import { ledgerKey } from './ledger-values.js'
+import { MAX_DEPTH, rootOf } from './merkle.js'
 import { MAX_OFFER_BYTES, readOffer, type Offer } from './offers.js'
 import type { Certificate } from './records.js'
 import { covers, positionOf } from './ring.js'
@@ -37,7 +38,21 @@ const body = s.struct({
   lines: s.list(line, MAX_TRANSACTION_KEYS),
   offer: s.optional(s.bytes(MAX_OFFER_BYTES))
 })
-export const vote = s.struct({ config: c.config, term: s.count, isYes: s.flag, signatures: c.signatures })
+const siblings = s.list(s.mapped(s.fixed(32), bytesToHex, hexToBytes), MAX_DEPTH)
+/** Its first byte is 0 for a no, 1 for a yes to one transaction, and 2 for a yes to many, which a path follows. */
+const verdict: s.Shape<{ isYes: boolean; path: readonly string[] }> = {
+  write(writer, { isYes, path }) {
+    writer.u8(path.length > 0 ? 2 : Number(isYes))
+    if (path.length > 0) siblings.write(writer, path)
+  },
+  read(reader) {
+    const form = reader.varint(2)
+    return { isYes: form > 0, path: form === 2 ? siblings.read(reader) : [] }
+  }
+}
+/** A vote but for its configuration. */
+export const ballot = s.joined(s.joined(s.struct({ term: s.count }), verdict), s.struct({ signatures: c.signatures }))
+export const vote = s.joined(s.struct({ config: c.config }), ballot)
 const certified = s.struct({ votes: s.list(vote, MAX_TRANSACTION_KEYS), reconfigurations: c.reconfigurations })
 const wrapping = s.bytes(MAX_CERTIFICATE_BYTES)
 
@@ -75,7 +90,7 @@ export function readProposal(bytes: Uint8Array, verify: c.Verifier): Proposal {
   }
 }
 
-/** `subject` is a transaction's hash for a yes, and its id for a no. */
+/** `subject` is the root of transactions' hashes for a yes, and one's id for a no. */
 export function voteStatement(subject: string, config: c.Configuration, term: number, isYes: boolean): Uint8Array {
   return c.statement('vote', subject, config.id, term, isYes)
 }
@@ -91,10 +106,10 @@ export function linesDecidedBy(
   verify: c.Verifier,
   { founder, hasShortVotes }: Provenance
 ): Proposal['lines'] {
-  const { config, term, isYes, signatures } = given
+  const { config, term, isYes, path, signatures } = given
   const descends = (anchor: string): boolean =>
     c.pathBetween(anchor, config.id, reconfigurations)?.every(one => c.isCertified(verify, one)) ?? false
-  const subjects = [...(isYes ? [proposal.hash] : []), ...(!isYes || hasShortVotes ? [proposal.id] : [])]
+  const subjects = [...(isYes ? [rootOf(proposal.hash, path)] : []), ...(!isYes || hasShortVotes ? [proposal.id] : [])]
   if (!subjects.some(one => c.isByMajority(verify, config, voteStatement(one, config, term, isYes), signatures)))
     return []
   const own = proposal.lines.filter(one => covers(config, one.position))
@@ -114,8 +129,7 @@ export function descentOfVote(
 }
 
 /** For a certificate that was read without `needsDescent`. */
-export function provesDescent({ bytes }: Certificate, founder: string, verify: c.Verifier): boolean {
-  const { votes, reconfigurations } = s.decode(certified, s.decodeStart(wrapping, bytes.subarray(1)).value)
+export function provesDescent({ votes, reconfigurations }: Certificate, founder: string, verify: c.Verifier): boolean {
   return votes.every(one => descentOfVote(one, reconfigurations, founder, verify))
 }
 
@@ -146,7 +160,7 @@ export function readCertificate(
   proposalOf: (bytes: Uint8Array) => Proposal,
   verify: c.Verifier,
   provenance: Provenance
-): { proposal: Proposal; votes: readonly Vote[] } {
+): Pick<Certificate, 'proposal' | 'votes' | 'reconfigurations'> {
   const { founder, needsDescent } = provenance
   if (bytes.length > MAX_CERTIFICATE_BYTES) throw new Malformed('a certificate that is too long')
   const { value: head, rest } = s.decodeStart(wrapping, bytes.subarray(1))
@@ -168,5 +182,5 @@ export function readCertificate(
     reconfigurations.some(({ config }) => !needed.some(step => step.config.id === config.id))
   )
     throw new Malformed('a certificate with a needless reconfiguration')
-  return { proposal, votes }
+  return { proposal, votes, reconfigurations }
 }

@@ -12,6 +12,8 @@ import { SIGNATURE_BYTES } from './signed.js'
 export const MAX_RECONFIGURATIONS = 24
 /** A smaller shard may be down to one disk, so whoever saves with it keeps a copy. */
 export const SAFE_MEMBERS = 3
+/** A vote or a reconfiguration takes at most about this. */
+export const SIGNED_BYTES = 800
 const NO_PARENT = '0'.repeat(2 * ID_BYTES)
 const MAX_INTERNED = 4096
 /** A configuration's first bytes hold its era, number and range, which tell it from the others. */

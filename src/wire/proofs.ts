@@ -16,7 +16,8 @@ import type { Content, OwnRecord, Proof, ProofOf, RecordProof, SignedBatch } fro
 import { readSaved } from './saved-values.js'
 import { encoded } from './schema.js'
 import { RANGE_TOMBSTONE, SAVED, SIGNATURE_BYTES, splitSigned } from './signed.js'
-import { checkRules } from './transaction-rules.js'
+import { checkRules, titlesIn } from './transaction-rules.js'
+import { VoteChecker } from './vote-checker.js'
 
 const FORMAT = 1
 /** In place of a batch's header, for a receiver that has its signer's peer record. */
@@ -81,6 +82,8 @@ export class Proofs {
     return signature.length === SIGNATURE_BYTES && this.host.verify(key, body, signature)
   }
 
+  readonly votes = new VoteChecker(this.verify)
+
   write<D extends Draft>(draft: D): batch.Written<Extract<OwnRecord, { kind: D['kind'] }>> {
     const bytes = encoded(writer => writeRecord(writer, draft, this.signer))
     if (bytes.length > batch.MAX_CONTENT_BYTES)
@@ -135,7 +138,8 @@ export class Proofs {
     }
     const bytes = new Uint8Array(input)
     let checks = 0
-    const verify: Verifier = (...given) => ++checks > 0 && (isTrusted || this.verify(...given))
+    const check = bytes[0] === CERTIFICATE ? this.votes.verify : this.verify
+    const verify: Verifier = (...given) => ++checks > 0 && (isTrusted || check(...given))
     const content = this.decode(bytes, verify, isTrusted)
     return this.bind(bytes, content, checks)
   }
@@ -154,8 +158,8 @@ export class Proofs {
       if (inner[0] !== PROPOSAL) throw new Malformed('a certificate of no transaction')
       return this.readAs('proposal', inner, isTrusted).proposal
     }
-    const { proposal, votes } = readCertificate(bytes, proposalOf, verify, this.provenance)
-    return { kind: 'certificate', incarnation: 0, records: checkRules(proposal), proposal, votes }
+    const read = readCertificate(bytes, proposalOf, verify, this.provenance)
+    return { kind: 'certificate', incarnation: 0, records: titlesIn(read.proposal), ...read }
   }
 
   private readBatch(bytes: Uint8Array, verify: Verifier): Content<SignedBatch> {

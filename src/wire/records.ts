@@ -2,6 +2,7 @@
 import type { Blueprint } from '../model/blueprint.js'
 import type { Json, ObjectChanges, Quaternion, Vector3 } from '../model/objects.js'
 import type { Proposal, Vote } from './certificates.js'
+import type { Reconfiguration } from './configurations.js'
 import type { Digests } from './excerpts.js'
 import type { Intervals } from './intervals.js'
 
@@ -36,6 +37,7 @@ export interface Certificate extends Parsed {
   readonly incarnation: 0
   readonly proposal: Proposal
   readonly votes: readonly Vote[]
+  readonly reconfigurations: readonly Reconfiguration[]
 }
 
 /** A piece of an asset. Its hash proves it, so it has no signature. */

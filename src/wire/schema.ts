@@ -134,6 +134,17 @@ export function struct<F extends Fields>(fields: F): Shape<Struct<F>> {
   }
 }
 
+/** The fields of one, then those of the other. */
+export function joined<A extends object, B>(first: Shape<A>, second: Shape<B>): Shape<A & B> {
+  return {
+    write(writer, value) {
+      first.write(writer, value)
+      second.write(writer, value)
+    },
+    read: reader => Object.assign(first.read(reader), second.read(reader))
+  }
+}
+
 /** A kind's code is its place among the variants, so new ones go at the end. */
 export function union<V extends Record<string, Fields>>(variants: V): Shape<Variant<V>> {
   const kinds = choice(Object.keys(variants))

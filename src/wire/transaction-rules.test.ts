@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { Malformed } from '../../overlay/index.js'
 import type { Proposal } from './certificates.js'
 import type { Offer } from './offers.js'
-import { checkRules } from './transaction-rules.js'
+import { checkRules, titlesIn } from './transaction-rules.js'
 
 const [ANN, BOB, EVE] = ['a', 'b', 'e'].map(letter => `${letter.repeat(51)}a`)
 const SWORD = '5'.repeat(24)
@@ -45,7 +45,9 @@ function check(by: string, rows: Row[], taken?: Offer): unknown {
     after: JSON.stringify(after),
     anchor: 'set'
   }))
-  return checkRules({ id: 'id', by, lines, offer: taken } as unknown as Proposal)
+  const proposal = { id: 'id', by, lines, offer: taken } as unknown as Proposal
+  checkRules(proposal)
+  return titlesIn(proposal)
 }
 
 describe("a transaction's rules", () => {

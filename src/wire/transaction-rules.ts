@@ -15,14 +15,13 @@ interface Change<K extends Kind> {
 
 type ThingChange = Change<'thing'> & ReturnType<typeof thingIn> & { readonly after: Thing }
 
-/** Throws `Malformed` for a transaction that its signers had no right to. Returns what it says of objects. */
-export function checkRules(proposal: Proposal): Title[] {
-  const titles = checkThings(proposal)
+/** Throws `Malformed` for a transaction that its signers had no right to. */
+export function checkRules(proposal: Proposal): void {
+  const titles = titlesIn(proposal)
   checkCounts(proposal)
   checkOffer(proposal, titles)
   checkNames(proposal)
   checkHomes(proposal)
-  return titles
 }
 
 function demand(holds: unknown, what: string): asserts holds {
@@ -47,7 +46,8 @@ function outcome<K extends Kind>({ lines }: Proposal, kind: K, key: string): Val
   return valueOf(kind, line.after ?? line.before)
 }
 
-function checkThings(proposal: Proposal): Title[] {
+/** What it says of objects. Throws `Malformed`. */
+export function titlesIn(proposal: Proposal): Title[] {
   const { by, offer, id: transaction } = proposal
   const things = changesOf(proposal, 'thing').map((change): ThingChange => {
     demand(change.after, "erases an object's record")

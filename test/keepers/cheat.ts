@@ -46,7 +46,7 @@ export class Cheat {
 
   vote({ proposal }: SignedProposal) {
     const signature = this.wiring.host.sign(voteStatement(proposal.hash, this.config, 0, true))
-    return { config: this.config, term: 0, isYes: true, signatures: [{ index: 0, signature }] }
+    return { config: this.config, term: 0, isYes: true, path: [], signatures: [{ index: 0, signature }] }
   }
 
   /** Certified by itself, and sent to the true keepers in every way that they take certificates. */

@@ -36,7 +36,9 @@ describe('a former owner', () => {
       const { bank, eve, bob } = stage()
       const id = bank.spawn(eve.peer)
       const [accomplice, fooled] = bank.peers.filter(peer => peer !== eve.peer && peer !== bob)
+      bank.tap(fooled).drops = () => true
       bank.transact(eve.peer, t => t.give(id, bob.peerRecord.id))
+      bank.tap(fooled).drops = () => false
       const forged = eve.certify([
         [`thing/${eve.wiring.person}/${id}/0`, version, version === 0 ? null : held, { ...held, held: false }],
         [`thing/${accomplice.peerRecord.id}/${id}/1`, 0, null, held]
@@ -210,7 +212,7 @@ describe('a peer with keepers of its own', () => {
         stamp: 0
       })
     )
-    const votes = [eve.vote(proposal), { config, term: 0, isYes: false, signatures: [] }]
+    const votes = [eve.vote(proposal), { config, term: 0, isYes: false, path: [], signatures: [] }]
     expect(() => eve.wiring.proofs.readProof(certify(proposal.proposal, votes, []))).toThrow(Malformed)
   })
 

@@ -4,11 +4,13 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Behaviour } from '../../src/api/types.js'
 import { decodeCheckpoint } from '../../src/formats/checkpoint/format.js'
+import { exportIdentity, importIdentity } from '../../src/index.js'
 import { decodeSettings } from '../../src/net/settings/settings.js'
 import { decodeInvite } from '../../src/peer/entry/invite.js'
 import { decodeSite } from '../../src/peer/site/format.js'
 import { decodeKept } from '../../src/storage/format.js'
 import { eventually, startPeer } from '../../src/testing/peers.js'
+import { scratchFolder, vorld } from '../processes.js'
 import { unpacked } from './fixtures.js'
 
 const read = (name: string): string => readFileSync(join(import.meta.dirname, 'formats', name), 'utf8')
@@ -49,4 +51,18 @@ test('a revised world keeps its scene, what it has retired, and a state of versi
   await eventually(() => expect(peer.object('npc')!.props.told).toBe('before'))
   await peer.object('npc')!.tell('tell')
   expect([peer.object('npc')!.position, peer.object('npc')!.props.told]).toEqual([[9, 0, 0], { age: 2 }])
+})
+
+test('a data folder holds certificates whose votes are for many transactions at once', async () => {
+  const data = unpacked(join(import.meta.dirname, 'formats/rounds.zip'))
+  const peer = await startPeer({ data })
+  expect(await peer.balances()).toEqual({ warm: 1, c1: 1, c2: 2, c3: 3 })
+  expect((await peer.inventory()).map(({ name }) => name).sort()).toEqual(['gem', 'key', 'map'])
+  await peer.leave()
+  // A disk is trusted, and a checkpoint's signatures are checked.
+  const [file, fresh] = [join(scratchFolder(), 'world.vorld'), scratchFolder()]
+  await importIdentity(fresh, await exportIdentity(data))
+  expect(await vorld('export', file, '--data', data)).toMatchObject({ code: 0 })
+  expect(await vorld('restore', file, '--data', fresh, '--reset')).toMatchObject({ code: 0 })
+  expect(await (await startPeer({ data: fresh })).balances()).toMatchObject({ c1: 1, c2: 2, c3: 3 })
 })

@@ -109,6 +109,7 @@ class Market {
     const meters = (): number[][] => [
       peers.map(({ cpu }) => cpu!.busyMs),
       peers.map(({ world }) => world.keeping.stats.restarts),
+      peers.map(({ traffic }) => traffic.sent),
       ...(['messages', 'sent', 'dials'] as const).map(meter => peers.map(({ streamTraffic }) => streamTraffic[meter]))
     ]
     // Later splits can only make more trades span shards.
@@ -117,7 +118,7 @@ class Market {
     const [before, commitsBefore] = [meters(), this.commits]
     this.runFor(options.seconds)
     const [busy, ...rest] = meters().map((meter, kind) => meter.map((value, at) => value - before[kind][at]))
-    const [restarts, messages, bytes, dials] = rest.map(
+    const [restarts, linkBytes, messages, bytes, dials] = rest.map(
       meter => (mean(meter) * peers.length) / (this.commits - commitsBefore)
     )
     const all = this.trades.filter(({ startedAtMs }) => startedAtMs >= fromMs)
@@ -138,8 +139,8 @@ class Market {
       sets: borders.length,
       // The share of the time that a peer's modelled processor is busy.
       cpu: { mean: mean(busy) / options.seconds / 1000, most: Math.max(...busy) / options.seconds / 1000 },
-      // On streams.
-      perCommit: { messages, bytes, dials }
+      // On streams, but for the last: mostly the news for all who see the object.
+      perCommit: { messages, bytes, dials, linkBytes }
     }
   }
 

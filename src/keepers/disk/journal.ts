@@ -20,6 +20,16 @@ export class Journal {
     return this.writing || this.changes.size === 0 ? Infinity : this.retryAt
   }
 
+  /** Stands for the write that `afterSync` would wait for now, if any. */
+  get awaitedWrite(): Synced[] | undefined {
+    return this.changes.size > 0 ? this.waiting : this.writing?.waiting
+  }
+
+  /** Changes wait for a write that is under way, and those that follow will be on disk no later. */
+  get isBehind(): boolean {
+    return this.writing !== undefined && this.changes.size > 0
+  }
+
   /** A function is called when the write begins, so that what changes often is encoded once. */
   set(key: string, value: Uint8Array | (() => Uint8Array) | undefined): void {
     this.changes.set(key, value)
@@ -27,9 +37,7 @@ export class Journal {
 
   /** At once, if nothing waits for the disk. */
   afterSync(synced: Synced): void {
-    if (this.changes.size > 0) this.waiting.push(synced)
-    else if (this.writing) this.writing.waiting.push(synced)
-    else synced()
+    if (!this.awaitedWrite?.push(synced)) synced()
   }
 
   flush(now: number): void {

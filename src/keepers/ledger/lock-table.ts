@@ -1,10 +1,10 @@
 // A shard's lock table: the transactions that it has voted on, which of them hold locks, and how the others ended.
 import { Malformed } from '../../../overlay/index.js'
 import { MAX_TRANSACTION_RECORDS, transactionRecord as shape } from '../../messaging/shard-messages.js'
-import type { TransactionRecord } from '../../messaging/shard-messages.js'
+import type { Command, TransactionRecord } from '../../messaging/shard-messages.js'
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
-import type { Line, Proposal } from '../../wire/certificates.js'
-import type { Configuration } from '../../wire/configurations.js'
+import { certify, type Line, type Proposal } from '../../wire/certificates.js'
+import { SIGNED_BYTES, type Configuration } from '../../wire/configurations.js'
 import { covers } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import type { Needs } from './needs.js'
@@ -21,9 +21,6 @@ export interface OpenTransaction {
   /** Another of its shards did not answer when this one last asked. */
   isStuck?: boolean
 }
-
-/** A vote or a reconfiguration takes at most about this. */
-const SIGNED_BYTES = 800
 
 function sizeOf({ proof, yes }: TransactionRecord): number {
   return proof.length + (yes ? SIGNED_BYTES * (1 + yes.reconfigurations.length) : 0)
@@ -69,6 +66,19 @@ export class LockTable {
   isFree(id: string, { key, version, before }: Line): boolean {
     const stored = this.table.read(key)
     return (this.locks.get(key) ?? id) === id && stored.version === version && stored.value === before
+  }
+
+  /** What a locked transaction's record becomes with these votes. Throws `Malformed`. */
+  committedBy({ id, votes, reconfigurations }: Extract<Command, { kind: 'commit' }>): TransactionRecord {
+    const open = this.open.get(id)
+    if (!open) throw new Malformed('a commit without a lock')
+    const whole = votes.map(one => ({ ...one, config: one.config ?? this.config }))
+    return {
+      ...open.record,
+      state: 'committed',
+      proof: certify(open.proposal, whole, reconfigurations),
+      yes: undefined
+    }
   }
 
   /** Throws `Malformed`, and then nothing has changed. */

@@ -1,7 +1,14 @@
 // A leader's part in two-phase commit: it locks what is as the author read it, and applies what all shards have certified.
 import { KeyedBuckets } from '../../../overlay/index.js'
 import type { Asked, Request, Response, TransactionRecord } from '../../messaging/shard-messages.js'
-import { descentOfVote, linesDecidedBy, voteStatement, type Line, type Proposal } from '../../wire/certificates.js'
+import {
+  descentOfVote,
+  linesDecidedBy,
+  voteStatement,
+  type Line,
+  type Proposal,
+  type Vote
+} from '../../wire/certificates.js'
 import { pathBetween, personIn, statement, type Member } from '../../wire/configurations.js'
 import { kindOf, thingIn, valueOf } from '../../wire/ledger-values.js'
 import type { Certificate } from '../../wire/records.js'
@@ -137,9 +144,8 @@ export class Participant {
     const isRepeat = lockTable.records.has(id)
     const untilMs = stampMsOf(lines) + REMEMBER_MS
     const record = recordOf(id, isYes ? 'locked' : 'refused', untilMs, isYes ? bytes : undefined)
-    const statement = voteStatement(isYes ? hash : id, config, term, isYes)
-    raft.lead!.proposeAttested({ kind: 'file', record, isVote: true }, statement, signatures => {
-      const vote = { config, term, isYes, signatures }
+    const command = { kind: 'file', record, isVote: true } as const
+    const voted = (vote: Vote): void => {
       const paths = lines.flatMap(({ anchor }) => pathBetween(anchor, config.id, replica.reconfigurations) ?? [])
       const descent = options.keepers === 'named' ? descentOfVote(vote, replica.reconfigurations, founder) : undefined
       const reconfigurations = [...new Set([...paths, ...(descent ?? [])])]
@@ -148,7 +154,14 @@ export class Participant {
       const isLasting = isRepeat && isYes && lockTable.records.get(id)?.state === 'locked'
       if (isLasting && !raft.successors && !lockTable.isOverfull)
         this.file(replica, { ...record, yes: { vote, reconfigurations } })
-    })
+    }
+    if (isYes) {
+      raft.lead!.propose(command)
+      replica.rounds.add(hash, voted)
+    } else
+      raft.lead!.proposeAttested(command, voteStatement(id, config, term, false), signatures =>
+        voted({ config, term, isYes, path: [], signatures })
+      )
   }
 
   /** A record changes only through a lock that its own shard holds, or once held. */
@@ -158,14 +171,23 @@ export class Participant {
     const leader = raft.lead!
     const certificate = proofs.readProof(bytes)
     if (certificate.kind !== 'certificate' || lockTable.linesOf(certificate.proposal).length === 0) return true
-    const { id } = certificate.proposal
+    const { proposal, reconfigurations } = certificate
+    const { id } = proposal
     const known = lockTable.records.get(id)
-    const apply = (untilMs: number): void => this.file(replica, recordOf(id, 'committed', untilMs, bytes))
-    const confirm = (): void =>
-      leader.afterCommit(() => reply({ kind: 'applied', signature: host.sign(appliedStatement(id, config)) }))
-    if (lockTable.holdsTwinOf(certificate.proposal)) return true
-    if (known?.state === 'locked' && lockTable.isOverfull) return false
-    if (known?.state === 'locked') apply(known.untilMs)
+    const isAlone = lockTable.linesOf(proposal).length === proposal.lines.length
+    const confirm = (): void => {
+      // No other shard and no archive needs to be shown it.
+      if (isAlone && certificate.records.length === 0) this.finish(replica, id)
+      leader.afterCommit(() =>
+        reply({ kind: 'applied', signature: isAlone ? undefined : host.sign(appliedStatement(id, config)) })
+      )
+    }
+    if (lockTable.holdsTwinOf(proposal)) return true
+    if (known?.state === 'locked') {
+      if (lockTable.isOverfull) return false
+      const votes = certificate.votes.map(one => (one.config.id === config.id ? { ...one, config: undefined } : one))
+      leader.propose({ kind: 'commit', id, votes, reconfigurations })
+    }
     if (known && known.state !== 'refused') {
       confirm()
       return true
@@ -183,7 +205,7 @@ export class Participant {
       if (finding === 'missed') {
         this.missed.add(certificate)
         this.rolledBackAt = this.parts.now
-        apply(raft.clockMs + REMEMBER_MS)
+        this.file(replica, recordOf(id, 'committed', raft.clockMs + REMEMBER_MS, bytes))
       }
       confirm()
     })
@@ -217,8 +239,12 @@ export class Participant {
       votes.some(({ config }) => covers(config, position) && config.members.includes(voter))
     const isApplied = ({ position }: { position: number }): boolean =>
       covers(replica.config, position) || sound.some(one => covers(one, position) && hasVoted(one.member, position))
-    if (from === member || open.proposal.lines.every(isApplied))
-      this.file(replica, recordOf(id, 'finished', open.record.untilMs))
+    if (from === member || open.proposal.lines.every(isApplied)) this.finish(replica, id)
+  }
+
+  private finish(replica: LedgerReplica, id: string): void {
+    const { state, untilMs } = replica.lockTable.records.get(id) ?? {}
+    if (state === 'committed') this.file(replica, recordOf(id, 'finished', untilMs!))
   }
 
   private hasRoom({ lockTable }: LedgerReplica, from: Member): boolean {
@@ -242,7 +268,7 @@ export class Participant {
   }
 
   private file({ raft }: LedgerReplica, record: TransactionRecord): void {
-    raft.lead!.propose({ kind: 'file', record, isVote: false })
+    raft.lead!.propose({ kind: 'file', record, isVote: false }, record.state === 'finished')
   }
 
   private objection(

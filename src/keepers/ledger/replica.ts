@@ -2,7 +2,7 @@
 import type { Asked, Bundle, Carried, Chunk, Command, Hashes, Request } from '../../messaging/shard-messages.js'
 import { ledgerState, type LedgerState, type TransactionRecord } from '../../messaging/shard-messages.js'
 import { voteStatement } from '../../wire/certificates.js'
-import type { Configuration, Member } from '../../wire/configurations.js'
+import type { Configuration, Member, Terms } from '../../wire/configurations.js'
 import type { Proof } from '../../wire/records.js'
 import { covers, positionOf } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
@@ -19,6 +19,7 @@ import { NamedVoters } from './named-voters.js'
 import type { Parts } from './needs.js'
 import { Rankings } from './rankings.js'
 import { readingIn, type Records } from './records.js'
+import { Rounds } from './rounds.js'
 import { Snapshots } from './snapshots.js'
 import { volunteerVoters } from './volunteers.js'
 
@@ -29,6 +30,7 @@ export class LedgerReplica extends Replica {
   declare protected readonly parts: Parts
   readonly lockTable: LockTable
   readonly records: Records
+  readonly rounds: Rounds = new Rounds(this)
   state: LedgerState = { roster: [], isForked: false }
   /** Tells which start of its leader gave it the last snapshot. */
   snapshotIncarnation?: number
@@ -82,9 +84,10 @@ export class LedgerReplica extends Replica {
   }
 
   apply(command: Command): void {
-    if (command.kind === 'file') {
-      this.lockTable.file(command.record)
-      if (command.record.state === 'committed') this.rankings?.committed(command.record.id)
+    if (command.kind === 'file' || command.kind === 'commit') {
+      const record = command.kind === 'file' ? command.record : this.lockTable.committedBy(command)
+      this.lockTable.file(record)
+      if (record.state === 'committed') this.rankings?.committed(record.id)
     } else if (command.kind === 'state') this.setState(command.state)
     else if (command.kind === 'put')
       for (const { key, proof } of this.unpack(command.bundle)) storeSaved(this.items, key, proof)
@@ -92,21 +95,33 @@ export class LedgerReplica extends Replica {
 
   /** A leader's word alone does not make a yes. */
   override attest(command: Command, term: number): Uint8Array | undefined {
+    const { lockTable, config, rounds } = this
+    if (command.kind === 'round') return rounds.attest(command.count, term)
     if (command.kind !== 'file' || !command.isVote) return undefined
     const { id, state, proof } = command.record
-    const { lockTable, config } = this
-    const proposal = state === 'locked' ? this.parts.proofs.readAs('proposal', proof).proposal : undefined
-    const isSound = proposal
-      ? proposal.id === id &&
-        lockTable.records.get(id)?.state !== 'refused' &&
-        lockTable.linesOf(proposal).every(line => lockTable.isFree(id, line))
-      : state === 'refused' && !lockTable.open.has(id)
-    return isSound ? voteStatement(proposal?.hash ?? id, config, term, state === 'locked') : undefined
+    if (state !== 'locked')
+      return state === 'refused' && !lockTable.open.has(id) ? voteStatement(id, config, term, false) : undefined
+    const { proposal } = this.parts.proofs.readAs('proposal', proof)
+    const isFree = lockTable.linesOf(proposal).every(line => lockTable.isFree(id, line))
+    if (proposal.id === id && lockTable.records.get(id)?.state !== 'refused' && isFree) rounds.noteSound(proposal.hash)
+    return undefined
+  }
+
+  override reconfigure(changes: ReadonlyArray<Partial<Terms>>): void {
+    this.rounds.close()
+    super.reconfigure(changes)
+  }
+
+  override flush(): void {
+    this.retryHeld()
+    if (this.raft.lead && !this.parts.journal.isBehind) this.rounds.close()
+    this.raft.lead?.flush()
   }
 
   changedBy(command: Command): ReadonlyArray<{ key: string }> {
     if (command.kind === 'put') return command.bundle.items
-    const open = command.kind === 'file' && this.lockTable.open.get(command.record.id)
+    const id = command.kind === 'file' ? command.record.id : command.kind === 'commit' && command.id
+    const open = id && this.lockTable.open.get(id)
     return open ? this.lockTable.linesOf(open.proposal) : []
   }
 
@@ -134,6 +149,7 @@ export class LedgerReplica extends Replica {
       for (const [key, proof] of sent)
         if (isSavedKey(key)) storeSaved(this.items, key, proof)
         else this.records.replace(key, proof)
+      this.rounds.reset()
       this.reconfigurations = rest.reconfigurations
       this.snapshotIncarnation = addressBook.incarnationOf(this.raft.leader!)
       this.adopt(rest.ledger?.state ?? this.state, rest.ledger?.transactionRecords ?? [])
@@ -164,6 +180,7 @@ export class LedgerReplica extends Replica {
   protected membershipUnder(leader: Leader<Carried>): { tick(): void } {
     const { parts, config } = this
     this.storedClockMs = -Infinity
+    this.rounds.reset()
     this.rankings = new Rankings(parts, config, this.records, this.lockTable)
     return parts.options.keepers === 'named'
       ? new NamedVoters(parts, this, leader)

@@ -56,13 +56,15 @@ export class TwoPhaseCommit {
     const step = (isDone: boolean): void => {
       isEverywhere &&= isDone
       if (--steps > 0) return
-      if (isEverywhere) this.tell(lines, { kind: 'forget', id, receipts })
+      // A shard that was alone in it has forgotten it already, unless an archive had to hear of it.
+      if (isEverywhere && receipts.length + certificate.records.length > 0)
+        this.tell(lines, { kind: 'forget', id, receipts })
       this.ended()
     }
     const hear = (_: Lines, outcome: Served | Failure): void => {
       if (typeof outcome === 'string') return void (isEverywhere = false)
       const { response, config, leader } = outcome
-      if (response.kind === 'applied')
+      if (response.kind === 'applied' && response.signature)
         receipts.push({ member: leader, low: config.low, high: config.high, signature: response.signature })
     }
     this.isDecided = true
@@ -83,7 +85,7 @@ export class TwoPhaseCommit {
 
   private agree({ vote, reconfigurations }: Voted): void {
     const { proofs, founder } = this.parts
-    const decided = linesDecidedBy(this.proposal, vote, reconfigurations, proofs.verify, proofs.provenance)
+    const decided = linesDecidedBy(this.proposal, vote, reconfigurations, proofs.votes.verify, proofs.provenance)
     if (decided.every(line => this.agreed.has(line))) return
     this.votes.push(vote)
     for (const step of reconfigurationsFor(vote, decided, reconfigurations, founder)) this.reconfigurations.add(step)

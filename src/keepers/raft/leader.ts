@@ -3,7 +3,8 @@ import type { RaftNode } from './node.js'
 import { Snapshots } from './snapshots.js'
 import { majorityOf, type Config, type Entry, type Member, type Payloads, type Rpc, type Signatures } from './types.js'
 
-const HEARTBEAT_MS = 1000
+/** As long as `LIVELY_MS` allows, with a late tick and a slow answer. */
+const HEARTBEAT_MS = 1500
 /** Whoever was heard this recently counts as up. Followers vote for nobody else meanwhile. Safety never rests on it. */
 export const LIVELY_MS = 2500
 const RESIGN_MS = 6000
@@ -52,6 +53,8 @@ export class Leader<P extends Payloads> {
   private readonly confirming: Array<{ round: number; sequence: number; next: () => void }> = []
   private readonly tallies = new Map<number, Tally>()
   private round = 0
+  /** The last entry that cannot wait. */
+  private urgent: number
   private endingAt: number
 
   /** `isFirst`: all members begin with the same state, so none is sent a snapshot unless it asks. */
@@ -61,6 +64,7 @@ export class Leader<P extends Payloads> {
   ) {
     const { config, successors = [], host, sequence } = node
     this.since = this.endingAt = host.now
+    this.urgent = sequence
     this.snapshots = new Snapshots(node, this.followers)
     for (const member of [config, ...successors].flatMap(({ members }) => members))
       if (member !== host.self) this.enlist(member).acked = isFirst ? sequence : undefined
@@ -88,8 +92,9 @@ export class Leader<P extends Payloads> {
     this.snapshots.invite(member)
   }
 
-  propose(command: P['command']): void {
-    this.extend({ kind: 'command', command })
+  /** One that `canWait` goes with the next entry or heartbeat, unless its commit is awaited. */
+  propose(command: P['command'], canWait = false): void {
+    this.extend({ kind: 'command', command }, canWait)
     this.snapshots.noteApplied(command)
   }
 
@@ -109,7 +114,8 @@ export class Leader<P extends Payloads> {
 
   /** Once a majority holds all entries so far. */
   afterCommit(next: () => void): void {
-    this.committing.push({ sequence: this.node.sequence, next })
+    this.urgent = this.node.sequence
+    this.committing.push({ sequence: this.urgent, next })
   }
 
   /**
@@ -117,7 +123,8 @@ export class Leader<P extends Payloads> {
    * It also waits as `afterCommit` does, since a read sees entries that are not committed yet.
    */
   confirm(next: () => void): void {
-    this.confirming.push({ round: this.round + 1, sequence: this.node.sequence, next })
+    this.urgent = this.node.sequence
+    this.confirming.push({ round: this.round + 1, sequence: this.urgent, next })
   }
 
   onAck(from: Member, ack: Rpc<P, 'ack'>): void {
@@ -171,7 +178,8 @@ export class Leader<P extends Payloads> {
     for (const [member, follower] of this.followers) {
       if (follower.sentAt === -Infinity || (isNewRound && config.members.includes(member)))
         this.append(member, follower)
-      while (follower.acked !== undefined && follower.sent < node.sequence) this.append(member, follower)
+      while (!host.isBehind && follower.acked !== undefined && follower.sent < this.urgent)
+        this.append(member, follower)
     }
     if (node.successors) this.tryReconfiguration(node.successors)
   }
@@ -190,7 +198,7 @@ export class Leader<P extends Payloads> {
       if (acked === undefined || acked === follower.sent) follower.movedAt = now
       else if (now - follower.movedAt >= RESEND_MS && follower.heardAt > follower.movedAt)
         Object.assign(follower, { sent: acked, movedAt: now })
-      // On the full second, so that the heartbeats of all this peer's groups share packets.
+      // By the clock, so that the heartbeats of all this peer's groups share packets.
       if (Math.floor(now / HEARTBEAT_MS) > Math.floor(follower.sentAt / HEARTBEAT_MS)) this.append(member, follower)
     }
     // A follower that is being sent a snapshot goes on from the moment of its last chunk.
@@ -208,10 +216,11 @@ export class Leader<P extends Payloads> {
     return follower
   }
 
-  private extend(entry: Entry<P>): void {
+  private extend(entry: Entry<P>, canWait = false): void {
     if (this.node.successors) throw new Error('an entry after the last')
     this.node.apply(entry)
     this.log.push(entry)
+    if (!canWait) this.urgent = this.node.sequence
   }
 
   private isBacked(config: Config, holds: (follower: Progress<P>) => boolean): boolean {

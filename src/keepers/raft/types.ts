@@ -107,6 +107,8 @@ export interface Host<P extends Payloads> {
   readonly handoverMs: number
   /** In one append. */
   readonly maxEntries: number
+  /** The disk is behind, so a message that is sent later will leave as soon as one sent now. A flush must follow its end. */
+  readonly isBehind: boolean
   random(): number
   /** A message may be lost, doubled or late. It must not leave before all that `persist` was asked for is on disk. */
   send(to: Member, message: Message<P>): void

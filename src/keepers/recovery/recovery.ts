@@ -182,7 +182,7 @@ export class Recovery {
     const { proofs, host, ledger } = this.parts
     const certified = ({ proposal }: Commit): Certificate => {
       const signatures = [{ index: 0, signature: host.sign(voteStatement(proposal.hash, first, 0, true)) }]
-      const vote = { config: first, term: 0, isYes: true, signatures }
+      const vote = { config: first, term: 0, isYes: true, path: [], signatures }
       return proofs.readAs('certificate', certify(proposal, [vote], []), true)
     }
     const commits = [...new Set(records.values())]

@@ -7,11 +7,11 @@ import type { Needs } from './needs.js'
 import type { Replica } from './replica.js'
 import type { Shards } from './shards.js'
 
-type Parts = Needs<'member' | 'patience' | 'candidacy' | 'host' | 'proofs' | 'addressBook'>
+type Parts = Needs<'journal' | 'member' | 'patience' | 'candidacy' | 'host' | 'proofs' | 'addressBook'>
 
 export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<Carried> {
   const { directory, shardClient, rules } = shards
-  const { member, candidacy, addressBook } = parts
+  const { member, candidacy, addressBook, proofs } = parts
   const { config } = replica
   return {
     self: member,
@@ -20,6 +20,9 @@ export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<C
     },
     get patience() {
       return parts.patience
+    },
+    get isBehind() {
+      return parts.journal.isBehind
     },
     get status() {
       const { load, rank } = candidacy
@@ -37,8 +40,12 @@ export function raftHost(parts: Parts, shards: Shards, replica: Replica): Host<C
       shards.send(to, { kind: 'raft', config: config.id, listing, message })
     },
     persist: () => replica.save(),
-    sign: statement => parts.host.sign(statement),
-    verify: (member, statement, signature) => parts.proofs.verify(personIn(member), statement, signature),
+    sign(statement) {
+      const signature = parts.host.sign(statement)
+      proofs.votes.trust(parts.person, statement, signature)
+      return signature
+    },
+    verify: (member, statement, signature) => proofs.votes.verify(personIn(member), statement, signature),
     hasBandwidth: to => addressBook.hasStream(to),
 
     led(leader) {

@@ -104,6 +104,7 @@ export abstract class Replica implements StateMachine<Carried> {
   inherit(_predecessor: this): void {}
 
   sizeOf(command: Command): number {
+    if (command.kind === 'commit') return c.SIGNED_BYTES * (command.votes.length + command.reconfigurations.length)
     if (command.kind !== 'put') return command.kind === 'file' ? command.record.proof.length + 24 : 0
     return command.bundle.proofs.reduce((sum, { length }) => sum + length, 100 * command.bundle.items.length)
   }

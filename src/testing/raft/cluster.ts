@@ -181,6 +181,7 @@ export class Peer {
       status: undefined,
       handoverMs: cluster.handoverMs,
       maxEntries: 256,
+      isBehind: false,
       random: cluster.random,
       send: (to, message) => this.afterSync(() => cluster.post({ from: name, to, group, message })),
       persist: () => {
