@@ -5,7 +5,7 @@ import { createSimulation, mean, quantile, sum } from '../../sim/index.js'
 import { exportCheckpoint } from '../../src/admin/export.js'
 import { enterWorld, type Peer, type Stats, type Vector3 } from '../../src/index.js'
 import { cpuSecondsOf } from './harness/cpu.js'
-import { FOLDER, gather, settled, eventually, type RpcPeer } from './harness/rpc-peers.js'
+import { FOLDER, gather, settled, eventually } from './harness/rpc-peers.js'
 import { fail } from '../../scripts/run.js'
 import { print, runNamed } from './harness/command.js'
 
