@@ -6,7 +6,8 @@ import type { Avatar, Peer } from '../../../src/index.js'
 import { launchBrowser } from '../harness/browser.js'
 import type { User } from './users.js'
 
-const VISITOR = { viewport: { width: 1280, height: 720 }, permissions: ['microphone'] }
+/** Few pixels, since without a graphics card they take the cores that are timed. */
+const VISITOR = { viewport: { width: 1280, height: 720 }, deviceScaleFactor: 0.125, permissions: ['microphone'] }
 
 declare global {
   var drawn: Array<{ ms: number; drawCalls: number }>
@@ -20,7 +21,7 @@ export interface PageUser extends User {
   bytes(): Promise<number>
 }
 
-/** Runs in the page, before its own scripts. Without a graphics card, pixels would take the cores that are timed. */
+/** Runs in the page, before its own scripts. Draw calls are counted, and not executed. */
 function countDrawCalls(): void {
   let drawCalls = 0
   window.drawn = []

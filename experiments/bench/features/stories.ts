@@ -48,10 +48,11 @@ async function build(trial: Trial, { amounts: { objects: count }, objects }: Inp
     const join = await guestOf(trial, host, 'newcomer')
     await (await trial.step('join', things, () => seeAll(join()))).leave()
   }
+  if (!trial.wants('reopen') && !trial.wants('remove')) return
   // A page needs the host that serves it.
-  if (trial.through === 'page') return trial.time('reopen', things, () => seeAll(arrive()))
-  await host.leave()
-  await trial.time('reopen', things, () => seeAll(enter(trial, 'host')))
+  const reopen = trial.through === 'page' ? arrive : await host.leave().then(() => () => enter(trial, 'guest'))
+  const returned = await trial.step('reopen', things, () => seeAll(reopen()))
+  await trial.time('remove', things, () => returned.run(tasks.removeAll, ids))
 }
 
 async function transfer(trial: Trial, { amounts: { assetBytes: length }, asset }: Inputs): Promise<void> {
@@ -126,7 +127,7 @@ async function visit(trial: Trial, { amounts: { sceneObjects, avatars }, scene }
   })
 }
 
-const OF_OBJECTS: Story['features'] = ['spawn', 'look', 'edit', 'join', 'reopen']
+const OF_OBJECTS: Story['features'] = ['spawn', 'look', 'edit', 'join', 'reopen', 'remove']
 
 export const STORIES: Story[] = [
   { through: 'library', features: ['start'], tell: start },

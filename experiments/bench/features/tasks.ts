@@ -21,6 +21,14 @@ export async function editAll(peer: Peer, ids: string[]): Promise<void> {
   await Promise.all(Array.from({ length: 500 }, work))
 }
 
+export async function removeAll(peer: Peer, ids: string[]): Promise<void> {
+  const waiting = ids.values()
+  const work = async (): Promise<void> => {
+    for (const id of waiting) await peer.object(id)!.remove()
+  }
+  await Promise.all(Array.from({ length: 500 }, work))
+}
+
 /** For a second. Returns how many it made. */
 export async function editInTurn(peer: Peer, ids: string[]): Promise<number> {
   let edits = 0

@@ -11,7 +11,7 @@ import type { Inputs } from './inputs.js'
 import type { User } from './users.js'
 
 export const FEATURES = [
-  ...(['start', 'join', 'reopen', 'look', 'spawn', 'edit', 'transfer', 'frame'] as const),
+  ...(['start', 'join', 'reopen', 'look', 'spawn', 'edit', 'remove', 'transfer', 'frame'] as const),
   ...(['export', 'restore', 'import', 'check'] as const)
 ]
 export const INTERFACES = ['library', 'rpc', 'command', 'page'] as const

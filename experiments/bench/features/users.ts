@@ -50,7 +50,10 @@ export async function rpcUser({ command }: Build, { data, scene, via }: Entry): 
   const peer = {
     look: () => call('look'),
     spawn: (options: object) => call('spawn', options),
-    object: (id: string) => ({ set: (changes: object) => call('set', { id, ...changes }) })
+    object: (id: string) => ({
+      set: (changes: object) => call('set', { id, ...changes }),
+      remove: () => call('remove', { id })
+    })
   }
   return { ...process, run: async (task, input) => task(peer as never, input, undefined as never) }
 }

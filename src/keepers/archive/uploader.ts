@@ -7,7 +7,7 @@ import type { Proof } from '../../wire/records.js'
 import { covers, pointRange } from '../../wire/ring.js'
 import { unlessMalformed } from '../../wire/schema.js'
 import { isObjectKey, isSavedKey, isTombstoneKey } from '../disk/item-keys.js'
-import { entryOf, inOrder, mayBeMoving, wasSaved, type Item } from '../disk/items.js'
+import { entryOf, mayBeMoving, wasSaved, type Item } from '../disk/items.js'
 import type { Served } from '../shards/client.js'
 import type { Needs } from './needs.js'
 
@@ -116,8 +116,9 @@ export class Uploader {
     if (this.tasks.size === 0 || this.calls >= MAX_CALLS || !overlay.isPlaced) return
     const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
     for (const group of directory.group(due)) {
-      let blocks = this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE
-      const ready = group.sort(blocksLast).filter(({ key }) => !isBlockKey(key) || blocks-- > 0)
+      // In the order in which they were written: those of one batch together, and an asset's coarse blocks first.
+      const blocks = group.filter(({ key }) => isBlockKey(key)).slice(0, this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE)
+      const ready = [...group.filter(({ key }) => !isBlockKey(key)), ...blocks]
       if (this.calls < MAX_CALLS && ready.length > 0) this.offer(ready)
     }
   }
@@ -187,10 +188,4 @@ export class Uploader {
       this.settle(item, response.isSafe)
     }
   }
-}
-
-/** Blocks keep the order in which they were added, which has the coarse ones first. */
-function blocksLast(a: Item, b: Item): number {
-  const [isBlock, isOtherBlock] = [isBlockKey(a.key), isBlockKey(b.key)]
-  return isBlock || isOtherBlock ? Number(isBlock) - Number(isOtherBlock) : inOrder(a, b)
 }

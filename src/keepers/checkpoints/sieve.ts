@@ -3,7 +3,7 @@ import type { ObjectState } from '../../crdt/object-state.js'
 import type { Bundle } from '../../messaging/shard-messages.js'
 import type { AnyRecord, Proof } from '../../wire/records.js'
 import { Assembly, lineageOf, tombstoneOf } from '../archive/assembly.js'
-import { inOrder, Items } from '../disk/items.js'
+import { inPackingOrder, Items } from '../disk/items.js'
 import { keyOfObject, parseKey, regionOf, restTileOf, tombstoneKey } from '../disk/object-keys.js'
 import type { Needs } from './needs.js'
 
@@ -46,7 +46,7 @@ export class Sieve {
         if (keys.has(away)) keep(away, object.records)
       }
     }
-    return { bundles: kept.packAll([...kept.all].sort(inOrder)), objects }
+    return { bundles: kept.packAll(inPackingOrder([...kept.all])), objects }
   }
 
   private isEnded(object: ObjectState): boolean {

@@ -4,7 +4,7 @@ import { fingerprintOf } from '../../wire/proofs.js'
 import type { Proof } from '../../wire/records.js'
 import { pointRange, positionOf } from '../../wire/ring.js'
 import { SAVED } from '../../wire/signed.js'
-import { Items } from './items.js'
+import { inPackingOrder, Items } from './items.js'
 
 const [A, B] = ['saved/ann/a', 'saved/bob/b']
 
@@ -57,4 +57,15 @@ test('a disk that lacks the proof of an item is refused', () => {
   const { items, disk } = open()
   items.replace(A, 1, proofOf(1))
   expect(() => open(new Map([...disk].filter(([key]) => key.startsWith('item/'))))).toThrow(Malformed)
+})
+
+test('a proof that many items share is packed once, however their keys are scattered', () => {
+  const { items } = open()
+  const shared = Array.from({ length: 100 }, (_, at) => proofOf(at))
+  const all = Array.from({ length: 2000 }, (_, at) => items.replace(`saved/person${at}/a`, 1, shared[at % 100]))
+  const bundles = items.packAll(inPackingOrder(all))
+  expect(bundles.flatMap(bundle => bundle.items)).toHaveLength(all.length)
+  // One may straddle two bundles.
+  expect(bundles.flatMap(({ proofs }) => proofs).length).toBeLessThan(shared.length + bundles.length)
+  expect(bundles.length).toBeGreaterThan(2)
 })

@@ -2,16 +2,18 @@
 import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
 import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
 import { MAX_ITEM_BYTES, MAX_PROOFS } from '../../model/limits.js'
+import { groupBy } from '../../model/lists.js'
 import type { KeyHash } from '../../sync/reconciler.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
 import { fingerprintOf, isDivisible, type Proofs } from '../../wire/proofs.js'
 import { proofsOf, type AnyRecord, type Proof, type ProofOf } from '../../wire/records.js'
-import { covers, HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
+import { HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { SAVED } from '../../wire/signed.js'
 import type { Journal } from './journal.js'
+import { RingIndex } from './ring-index.js'
 
 /** A running object is saved again within this time, if it still runs. */
 const SETTLING_MS = 20_000
@@ -79,7 +81,7 @@ export class Items {
   /** Of those, the proofs of saved values. */
   savedBytes = 0
   private readonly byKey = new Map<string, Item>()
-  private readonly byHome = new Map<number, Set<Item>>()
+  private readonly byPosition = new RingIndex<Item>()
   private readonly proofs = new Map<number, StoredProof>()
 
   /** `space` is the prefix of its keys on the disk. */
@@ -108,13 +110,12 @@ export class Items {
   }
 
   within(range: Range): Item[] {
-    const [first, last] = [homeOf(range.low), homeOf(range.high - 1)]
-    const found: Item[] = []
-    for (const home of first === last ? [first] : this.byHome.keys()) {
-      if (home < first || home > last) continue
-      for (const item of this.byHome.get(home) ?? []) if (covers(range, item.position)) found.push(item)
-    }
-    return found
+    return [...this.byPosition.slices(range)].flat()
+  }
+
+  /** The same in order, for a reader that may stop early. */
+  *inOrder(range: Range): Generator<Item> {
+    for (const slice of this.byPosition.slices(range)) yield* slice.sort(inOrder)
   }
 
   proofsOf(item: Item | undefined): Proof[] {
@@ -180,10 +181,8 @@ export class Items {
 
   drop(item: Item): void {
     if (this.byKey.get(item.key) !== item) return
-    const neighbours = this.byHome.get(homeOf(item.position))!
     this.byKey.delete(item.key)
-    neighbours.delete(item)
-    if (neighbours.size === 0) this.byHome.delete(homeOf(item.position))
+    this.byPosition.delete(item)
     this.bytes -= overheadOf(item)
     this.release(item, item.proofs)
     this.parts.journal.set(this.itemKey(item.key), undefined)
@@ -319,9 +318,8 @@ export class Items {
   }
 
   private index(item: Item): void {
-    const home = homeOf(item.position)
     this.byKey.set(item.key, item)
-    this.byHome.set(home, (this.byHome.get(home) ?? new Set()).add(item))
+    this.byPosition.add(item)
     this.bytes += overheadOf(item)
   }
 
@@ -360,7 +358,7 @@ export function mayBeMoving({ isRunning, changedAt }: Item, now: number): boolea
 }
 
 export function bucketOf({ key, position }: Item): number {
-  let hash = homeOf(position)
+  let hash = Math.floor(position / HOME_SPAN)
   for (let i = Math.max(0, key.length - 32); i < key.length; i++) hash = mix(hash + key.charCodeAt(i))
   return (hash >>> 0) % BUCKETS
 }
@@ -370,12 +368,14 @@ export function inOrder(a: Item, b: Item): number {
   return a.position - b.position || (a.key < b.key ? -1 : 1)
 }
 
-export function bytesOf(proofs: ReadonlyArray<{ bytes: Uint8Array }>): number {
-  return proofs.reduce((sum, { bytes }) => sum + bytes.length, 0)
+/** An object before its parts, and those of one batch together: each bundle that has one of them carries the batch. */
+export function inPackingOrder(items: readonly Item[]): Item[] {
+  const families = groupBy(items.toSorted(inOrder), ({ position }) => position).values()
+  return [...groupBy(families, ([first]) => first.proofs.at(0)?.fingerprint).values()].flat(2)
 }
 
-function homeOf(position: number): number {
-  return Math.floor(position / HOME_SPAN)
+export function bytesOf(proofs: ReadonlyArray<{ bytes: Uint8Array }>): number {
+  return proofs.reduce((sum, { bytes }) => sum + bytes.length, 0)
 }
 
 function overheadOf({ key }: Item): number {

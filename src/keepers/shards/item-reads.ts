@@ -2,7 +2,7 @@
 import { MAX_BATCH, type Asked, type Bundle, type Response } from '../../messaging/shard-messages.js'
 import { covers, positionOf, type Range } from '../../wire/ring.js'
 import { isObjectKey } from '../disk/item-keys.js'
-import { inOrder, type Item, type Items } from '../disk/items.js'
+import type { Item, Items } from '../disk/items.js'
 import type { Replica } from './replica.js'
 
 export function listing(
@@ -12,9 +12,13 @@ export function listing(
   isListed: (item: Item) => boolean = () => true
 ): { hashes: Item[]; isEnd: boolean } {
   const isAsked = ({ key, position }: Item): boolean => key.startsWith(prefix) && (position > low || key > afterKey)
-  const within = high > low ? items.within({ low, high: Math.min(high, config.high) }) : []
-  const found = within.filter(item => isAsked(item) && isListed(item))
-  return { hashes: found.sort(inOrder).slice(0, MAX_BATCH), isEnd: found.length <= MAX_BATCH }
+  const hashes: Item[] = []
+  for (const item of items.inOrder({ low, high: Math.min(high, config.high) })) {
+    if (!isAsked(item) || !isListed(item)) continue
+    if (hashes.length === MAX_BATCH) return { hashes, isEnd: false }
+    hashes.push(item)
+  }
+  return { hashes, isEnd: true }
 }
 
 export function keyHolding(items: Iterable<Item>, id: string): string | undefined {

@@ -4,7 +4,7 @@ import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import { bucketSums } from '../../sync/reconciler.js'
 import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
-import { bucketOf, inOrder, type Item } from '../disk/items.js'
+import { bucketOf, inPackingOrder, type Item } from '../disk/items.js'
 import type { Snapshot } from '../raft/types.js'
 import type { Replica } from './replica.js'
 
@@ -34,7 +34,7 @@ export class ItemSnapshot implements Snapshot<Carried> {
     const items = replica.items.within(replica.config)
     const { sums } = digestOf(items, theirs.salt)
     this.buckets = [...sums.keys()].filter(bucket => sums[bucket] !== theirs.sums[bucket])
-    const differing = items.filter(item => this.buckets.includes(bucketOf(item))).sort(inOrder)
+    const differing = inPackingOrder(items.filter(item => this.buckets.includes(bucketOf(item))))
     this.queue = new Set(differing.map(({ key }) => key))
   }
 
