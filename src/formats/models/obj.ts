@@ -15,6 +15,10 @@ const GLOSSARY = { l: 'lines', p: 'points', s: 'smoothing groups', curv: 'curves
 /** Three numbers for each corner: its position, its texture point and its normal. */
 type Corners = number[]
 
+function copyTriple(from: readonly number[], index: number, to: number[]): void {
+  to.push(from[3 * index], from[3 * index + 1], from[3 * index + 2])
+}
+
 export async function readObj(bytes: Uint8Array, sources: Sources): Promise<Patch[]> {
   const [file, text, { notes }] = [baseName(sources.main), decodeText(bytes), sources]
   checkTriangles(text)
@@ -40,13 +44,14 @@ export async function readObj(bytes: Uint8Array, sources: Sources): Promise<Patc
     f(statement) {
       const counts = [lists.positions.length / 3, lists.uvs.length / 2, lists.normals.length / 3]
       const face = cornersOf(statement, counts, notes)
-      const points = face.flatMap(([at]) => lists.positions.slice(3 * at, 3 * at + 3))
-      checkLimit((triangles += face.length - 2), MAX_INPUT_TRIANGLES, 'triangles')
+      const points: number[] = []
+      for (let at = 0; at < face.length; at += 3) copyTriple(lists.positions, face[at], points)
+      checkLimit((triangles += face.length / 3 - 2), MAX_INPUT_TRIANGLES, 'triangles')
       if (badVertex && points.some(Number.isNaN)) return notes.add(`${badVertex.message} Such faces are left out.`)
-      if (isSmooth && face[0][2] === ABSENT) unread.add('s')
+      if (isSmooth && face[2] === ABSENT) unread.add('s')
       if (!byMaterial.has(material)) checkLimit(byMaterial.set(material, []).size, MAX_INPUT_MATERIALS, 'materials')
       const corners = byMaterial.get(material)!
-      for (const corner of triangulate(points)) corners.push(...face[corner])
+      for (const corner of triangulate(points)) copyTriple(face, corner, corners)
       return true
     },
     s: ({ words }) => void (isSmooth = !/^(off|0)$/i.test(words[0] ?? 'off')),
@@ -84,21 +89,24 @@ function checkTriangles(text: string): void {
   }
 }
 
-function cornersOf(statement: Statement, counts: readonly number[], notes: Set<string>): number[][] {
+function cornersOf(statement: Statement, counts: readonly number[], notes: Set<string>): Corners {
   const { words } = statement
   if (words.length < 3) throw statement.mistake('a face needs 3 corners')
   checkLimit(words.length, MAX_CORNERS, 'corners in one face')
-  return words.map(word => {
-    const parts = word.split('/')
-    return counts.map((count, kind) => {
-      const number = Number(parts[kind] || NaN)
-      const index = number < 0 ? count + number : number - 1
-      if (Number.isInteger(index) && index >= 0 && index < count) return index
-      if (kind > 0 && number) notes.add('Some corners name texture coordinates or normals that the file lacks.')
-      if (kind > 0) return ABSENT
-      throw statement.mistake(`the corner ${shown(word)} is none of the ${count} vertices before it`)
-    })
-  })
+  const corners: Corners = []
+  for (const word of words) {
+    const parts = word.includes('/') ? word.split('/') : [word]
+    for (let kind = 0; kind < 3; kind++) {
+      const number = parts[kind] ? Number(parts[kind]) : 0
+      const index = number < 0 ? counts[kind] + number : number - 1
+      const isKnown = Number.isInteger(index) && index >= 0 && index < counts[kind]
+      if (!isKnown && kind === 0)
+        throw statement.mistake(`the corner ${shown(word)} is none of the ${counts[0]} vertices before it`)
+      if (!isKnown && number) notes.add('Some corners name texture coordinates or normals that the file lacks.')
+      corners.push(isKnown ? index : ABSENT)
+    }
+  }
+  return corners
 }
 
 type Lists = Pick<Patch, 'positions' | 'uvs' | 'normals' | 'colours'>
@@ -110,19 +118,23 @@ function indexed(corners: Corners, from: Lists): Lists & Pick<Patch, 'indices'> 
   // A vertex that has none, among others that have, is white.
   const white = hasColours && corners.some((index, at) => at % 3 === 0 && from.colours[3 * index] > 1) ? 255 : 1
   const made: ReturnType<typeof indexed> = { positions: [], uvs: [], normals: [], colours: [], indices: [] }
-  const vertices = new Map<string, number>()
+  const [uvKinds, normalKinds] = [from.uvs.length / 2 + 1, from.normals.length / 3 + 1]
+  /** A number is a much faster key than a text, but must be exact. */
+  const isNumbered = Number.isSafeInteger(from.positions.length * uvKinds * normalKinds)
+  const vertices = new Map<string | number, number>()
   for (let at = 0; at < corners.length; at += 3) {
-    const [position, uv, normal] = [corners[at], corners[at + 1], corners[at + 2]]
-    const key = `${position} ${uv} ${hasNormals ? normal : ''}`
-    if (!vertices.has(key)) {
-      vertices.set(key, vertices.size)
-      made.positions.push(...from.positions.slice(3 * position, 3 * position + 3))
+    const [position, uv, normal] = [corners[at], corners[at + 1], hasNormals ? corners[at + 2] : ABSENT]
+    const key = isNumbered ? (position * uvKinds + uv + 1) * normalKinds + normal + 1 : `${position} ${uv} ${normal}`
+    let vertex = vertices.get(key)
+    if (vertex === undefined) {
+      vertices.set(key, (vertex = vertices.size))
+      copyTriple(from.positions, position, made.positions)
       for (let part = 3 * position; hasColours && part < 3 * position + 3; part++)
         made.colours.push(from.colours[part] >= 0 ? from.colours[part] : white)
       if (hasUvs) made.uvs.push(from.uvs[2 * uv] ?? 0, from.uvs[2 * uv + 1] ?? 0)
-      if (hasNormals) made.normals.push(...from.normals.slice(3 * normal, 3 * normal + 3))
+      if (hasNormals) copyTriple(from.normals, normal, made.normals)
     }
-    made.indices.push(vertices.get(key)!)
+    made.indices.push(vertex)
   }
   return made
 }

@@ -12,13 +12,14 @@ export function triangulate(points: readonly number[]): number[] {
     return sum
   })
   const axis = normal.map(Math.abs).indexOf(Math.max(...normal.map(Math.abs)))
-  const flat = Array.from({ length: 2 * count }, (_, i) => at(i >> 1, axis + 1 + (i & 1)))
+  const [flat, fan]: number[][] = [[], []]
+  for (let i = 0; i < count; i++) flat.push(at(i, axis + 1), at(i, axis + 2))
   const turn = (a: number, b: number, c: number): number =>
     normal[axis] *
     ((flat[2 * b] - flat[2 * a]) * (flat[2 * c + 1] - flat[2 * a + 1]) -
       (flat[2 * b + 1] - flat[2 * a + 1]) * (flat[2 * c] - flat[2 * a]))
-  const fan = Array.from({ length: count - 2 }, (_, i) => [0, i + 1, i + 2] as const)
-  if (fan.every(corners => turn(...corners) >= 0)) return fan.flat()
+  for (let i = 1; i < count - 1 && turn(0, i, i + 1) >= 0; i++) fan.push(0, i, i + 1)
+  if (fan.length >= 3 * (count - 2)) return fan
   const cut = earcut(flat)
   for (let i = 0; i < cut.length; i += 3)
     if (turn(cut[i], cut[i + 1], cut[i + 2]) < 0) [cut[i], cut[i + 1]] = [cut[i + 1], cut[i]]
