@@ -44,6 +44,20 @@ describe('the archive', () => {
     expect(view(home, counter).props).toEqual(props)
   })
 
+  test('a visitor does not store and offer back what the keepers have just given it', () => {
+    const bank = new Bank()
+    const id = bank.spawn(bank.peers[1])
+    bank.wait(5)
+    restartAll(bank, bank.peers, 9000)
+    bank.wait(10)
+    const visitor = bank.join([0, 0], 0)
+    for (let ms = 0; ms < 3000; ms += 10) {
+      bank.sim.runFor(10)
+      expect(bank.storers(id)).not.toContain(visitor)
+    }
+    expect(inSight(visitor)).toEqual([id])
+  })
+
   test('a part of a heavy object is saved, lent and handed to a new keeper', () => {
     const bank = new Bank(7)
     const ann = bank.peers[6]

@@ -186,18 +186,25 @@ export class RegionLoader {
       const youthMs = now - (this.eras.get(config.era) ?? -Infinity)
       againMs = Math.min(againMs, MIN_AGAIN_MS + Math.min(isSettling ? MIN_AGAIN_MS : Infinity, youthMs / 2))
       const objectAt = (key: string): LiveObject | undefined => store.objects.get(parseKey(key)?.id ?? '')
-      for (const { key, hash } of hashes) {
-        const object = objectAt(key)
-        if (object?.hash !== hash) continue
-        archiver.noteArchived(object)
-        listed.add(object)
+      const noteListed = (): void => {
+        for (const { key, hash } of hashes) {
+          const object = objectAt(key)
+          if (object?.hash !== hash) continue
+          archiver.noteArchived(object)
+          listed.add(object)
+        }
       }
+      noteListed()
       // One that is parked on a tile in view must be brought back, even if it is the same.
       const keys = differing(hashes, key => {
         const object = objectAt(key)
         return object?.parkedAt !== undefined && interest.follows(object.tile) ? undefined : object?.hash
       })
-      restorer.bringBack(keys, next)
+      restorer.bringBack(keys, isWhole => {
+        // Or all that the keepers have just given would be offered back to them.
+        if (keys.length > 0) noteListed()
+        next(isWhole)
+      })
     }
     shardReader.list({ ...range, prefix: `o/${region}/`, tiles, zones }, compare, isWhole => {
       for (const visit of visits)
