@@ -1,6 +1,19 @@
 // An object in this peer's store: its merged records, and where the store has filed it.
+import type { Frame } from '../../crdt/frames.js'
 import { ObjectState } from '../../crdt/object-state.js'
+import type { ObjectView } from '../../model/world.js'
+import type { Pose } from '../../wire/records.js'
 import type { Tile } from './tile.js'
+
+/** A view, with all that it was made from. */
+export interface Shown {
+  view: ObjectView
+  frame: Frame
+  hash: number
+  pose: Pose
+  parent: Shown | undefined
+  at: number
+}
 
 export class LiveObject extends ObjectState {
   declare parent: LiveObject | undefined
@@ -16,6 +29,8 @@ export class LiveObject extends ObjectState {
   parkedAt: number | undefined = undefined
   /** What it has added to its tile's hash. */
   listedHash = 0
+  /** Kept by `Views`. */
+  shown: Shown | undefined = undefined
 
   get isParked(): boolean {
     return this.parkedAt !== undefined

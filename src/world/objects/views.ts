@@ -6,24 +6,12 @@ import type { Vector3 } from '../../model/objects.js'
 import type { ObjectView } from '../../model/world.js'
 import { isId, sceneObjectId } from '../../wire/ids.js'
 import type { Pose } from '../../wire/records.js'
-import type { LiveObject } from './live-object.js'
+import type { LiveObject, Shown } from './live-object.js'
 import type { Needs } from './needs.js'
-
-/** A view, with all that it was made from. */
-interface Shown {
-  view: ObjectView
-  frame: Frame
-  hash: number
-  pose: Pose
-  parent: Shown | undefined
-  at: number
-}
 
 type Parts = Needs<'overlay' | 'neighbours' | 'hands' | 'poses' | 'drives' | 'store' | 'interest' | 'surroundings'>
 
 export class Views {
-  private readonly shown = new WeakMap<LiveObject, Shown>()
-
   constructor(private readonly parts: Parts) {}
 
   look(): ObjectView[] {
@@ -61,7 +49,7 @@ export class Views {
 
   /** After its definition has changed, which its hash does not show. */
   forget(object: LiveObject): void {
-    this.shown.delete(object)
+    object.shown = undefined
   }
 
   of(object: LiveObject): ObjectView {
@@ -70,20 +58,18 @@ export class Views {
 
   /** As it is shown now. Scenery that cannot move is worked out once. */
   frameOf(object: LiveObject): Frame {
-    return ((object.isFixture && this.shown.get(object)) || this.show(object)).frame
+    return ((object.isFixture && object.shown) || this.show(object)).frame
   }
 
   private show(object: LiveObject): Shown {
     const { now, poses, drives } = this.parts
-    const shown = this.shown.get(object)
-    const { hash } = object
+    const { hash, shown } = object
     const parent = object.parent && this.show(object.parent)
     const holder = this.holderOf(object)
     const isSame = shown?.hash === hash && shown.parent === parent && shown.view.holder === holder
     if (isSame && shown.at === now && !drives.has(object)) return shown
     const pose = poses.shown(object, now)
-    if (isSame && isEqual(shown.pose.position, pose.position) && isEqual(shown.pose.rotation, pose.rotation))
-      return shown
+    if (isSame && isSamePose(shown.pose, pose)) return shown
     const { id, owner, blueprint, size, scale } = object
     const frame = compose(parent?.frame, pose, scale)
     const [position, rotation] = [frozenCopy(pose.position), frozenCopy(pose.rotation)]
@@ -110,9 +96,7 @@ export class Views {
     })
     // A change of authority alone is nothing that the application can see.
     const isUnchanged = shown && shown.hash !== hash && JSON.stringify(shown.view) === JSON.stringify(view)
-    const next = { view: isUnchanged ? shown.view : view, frame, hash, pose, parent, at: now }
-    this.shown.set(object, next)
-    return next
+    return (object.shown = { view: isUnchanged ? shown.view : view, frame, hash, pose, parent, at: now })
   }
 
   private holderOf(object: LiveObject): string | null {
@@ -140,8 +124,12 @@ function squareTo({ worldPosition }: ObjectView, here: Readonly<Vector3>): numbe
   return (worldPosition[0] - here[0]) ** 2 + (worldPosition[2] - here[2]) ** 2
 }
 
+function isSamePose(a: Pose, b: Pose): boolean {
+  return a === b || (isEqual(a.position, b.position) && isEqual(a.rotation, b.rotation))
+}
+
 function isEqual(a: readonly number[], b: readonly number[]): boolean {
-  return a === b || a.every((part, index) => part === b[index])
+  return a.every((part, index) => part === b[index])
 }
 
 /** A copy, since the engine's own arithmetic slows down on frozen arrays. */
