@@ -1,6 +1,6 @@
 // What is timed. Each story uses only what the docs have promised since version 0.1, so that any later commit can run it.
 import { ok, strictEqual } from 'node:assert'
-import { mean } from '../../../sim/metrics/statistics.js'
+import { quantile } from '../../../sim/metrics/statistics.js'
 import type { Inputs } from './inputs.js'
 import { addCrowd, drawFrames, pageUser } from './page.js'
 import * as tasks from './tasks.js'
@@ -109,7 +109,7 @@ async function backUp(trial: Trial, { amounts: { objects: count }, objects }: In
   await trial.time('restore', counted(count, 'objects'), copy('restore', 'restored'))
 }
 
-/** A visitor opens a link, and walks in a circle among a crowd. A frame's time is that of its script. */
+/** A visitor opens a link, and walks in a circle among a crowd. A frame's time is the median of its script's. */
 async function visit(trial: Trial, { amounts: { sceneObjects, avatars }, scene }: Inputs): Promise<void> {
   const host = await enter(trial, 'host', { scene: trial.write('scene.yaml', scene()) })
   const user = await trial.admit(pageUser(host))
@@ -122,7 +122,10 @@ async function visit(trial: Trial, { amounts: { sceneObjects, avatars }, scene }
   trial.timings.push({
     feature: 'frame',
     input: `${counted(sceneObjects, 'objects')}, ${counted(avatars, 'avatars')}`,
-    ms: mean(frames.map(({ ms }) => ms)),
+    ms: quantile(
+      frames.map(({ ms }) => ms),
+      0.5
+    ),
     remark: `${Math.max(...frames.map(({ drawCalls }) => drawCalls))} draw calls`
   })
 }

@@ -1,6 +1,6 @@
 // What a user does, through any interface. Each task throws unless it gets what it should.
 // oxlint-disable typescript/await-thenable -- over JSON-RPC, `look` is a promise
-import type { ObjectOptions, Peer } from '../../../src/index.js'
+import type { ObjectOptions, Peer, View } from '../../../src/index.js'
 import type { Library } from './users.js'
 
 /** 500 calls are open at a time. Returns the ids. */
@@ -39,10 +39,12 @@ export async function editInTurn(peer: Peer, ids: string[]): Promise<number> {
 
 /** For a second. Returns how often. */
 export async function lookInTurn(peer: Peer, count: number): Promise<number> {
+  const read = ({ objects }: View): number => objects.filter(({ position }) => position[1] > 0).length
   let looks = 0
   for (const endMs = performance.now() + 1000; performance.now() < endMs; looks++) {
-    const { objects } = await peer.look()
-    const seen = objects.filter(({ position }) => position[1] > 0).length
+    const view: View | Promise<View> = peer.look()
+    // With the library, a program reads what it gets in the same turn.
+    const seen = await (view instanceof Promise ? view.then(read) : read(view))
     if (seen !== count) throw new Error(`look lists ${seen} of ${count} objects`)
   }
   return looks
