@@ -285,11 +285,11 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
     this.ends.set(link, this.simulation.network.dial(this, link, target.key, via))
   }
 
-  send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean {
+  send(link: LinkId, frame: Uint8Array, reliable: boolean, isUrgent = reliable): boolean {
     this.wrote(frame.length)
     let end = this.shortcuts[link & (SHORTCUTS - 1)]
     if (end?.id !== link) end = this.shortcuts[link & (SHORTCUTS - 1)] = this.ends.get(link)
-    return (end ?? this.admitting)?.send(frame, reliable) ?? true
+    return (end ?? this.admitting)?.send(frame, reliable, isUrgent) ?? true
   }
 
   close(link: LinkId, reason: CloseReason): void {

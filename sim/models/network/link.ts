@@ -50,12 +50,12 @@ export class LinkEnd implements Neighbour {
     peer.sockets.set(connection, this)
   }
 
-  /** False when the link is backed up. */
-  send(frame: Uint8Array, reliable: boolean): boolean {
+  /** False when the link is backed up. An urgent frame is one that its receiver may act on before its next tick. */
+  send(frame: Uint8Array, reliable: boolean, isUrgent = reliable): boolean {
     const { settings, wheel, isLazy } = this.network
     const departureMs = this.network.departureMs(this.peer, frame.length)
     if (this.isConnected) {
-      const haste = isLazy && !reliable ? LAZY : 0
+      const haste = isLazy && !isUrgent ? LAZY : 0
       if (!reliable && settings.transport === 'webrtc')
         this.sendUnreliably(subjects.DATAGRAM | haste, departureMs, frame)
       else this.sendInOrder(subjects.FRAME | haste, departureMs, frame)

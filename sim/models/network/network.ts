@@ -37,7 +37,7 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
   /** Gossip on its way, by its letter. It cannot cross between threads. */
   readonly rpcs = new Map<number, Rpc>()
   /**
-   * Whether unreliable frames wait until their receiver next runs, which saves fetching it from memory for each. They
+   * Whether frames that are not urgent wait until their receiver next runs, which saves fetching it from memory for each. They
    * are handed over under their true times, so `catchUp` must come before any other call to an overlay.
    */
   isLazy = false
