@@ -11,7 +11,7 @@ export const HEAP_MEBIBYTES = Math.floor((0.85 * availableBytes) / 2 ** 20)
 export const YOUNG_MEBIBYTES = 96
 
 /** What each thread holds of every peer, wherever that runs. */
-const REPLICA_BYTES = 4000
+const REPLICA_BYTES = 2500
 
 export function heapLimitsFor(threads: number): ResourceLimits {
   return { maxOldGenerationSizeMb: Math.floor(HEAP_MEBIBYTES / threads), maxYoungGenerationSizeMb: YOUNG_MEBIBYTES }
@@ -27,5 +27,5 @@ const MANY_AGENTS = 20_000
 
 /** Left to itself, Node lets the heap grow to several times what is in use. This holds for the whole process. */
 export function fitHeapTo(agents: number): void {
-  setFlagsFromString(`--heap-growing-percent=${agents < MANY_AGENTS ? 0 : 6}`)
+  setFlagsFromString(`--heap-growing-percent=${agents < MANY_AGENTS ? 0 : 12}`)
 }

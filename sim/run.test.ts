@@ -1,6 +1,16 @@
 // Whole runs of the real overlay.
 import { expect, test } from 'vitest'
-import { createSimulation, formatSummary, runMovement, sizeFor, wander, type RunOptions, type View } from './index.js'
+import { createOverlay } from '../overlay/index.js'
+import {
+  createSimulation,
+  formatSummary,
+  runMovement,
+  sizeFor,
+  wander,
+  type RunOptions,
+  type SimulatedPeer,
+  type View
+} from './index.js'
 
 function run(seed: number, options: RunOptions = {}, durationSeconds = 12) {
   const views: View[] = []
@@ -35,6 +45,26 @@ test('a calm run is measured as one, and writes the watched views at each whole 
 
 test('watching a run does not change it', () => {
   expect(run(1, { onView: undefined }).summary).toEqual(run(1).summary)
+})
+
+test('hardly any frame that has waited for its receiver wants an answer at once', () => {
+  let [waited, late] = [0, 0]
+  run(1, {
+    createOverlay(options) {
+      const overlay = createOverlay(options)
+      const receive = overlay.receive.bind(overlay)
+      overlay.receive = (now, link, frame) => {
+        const wasIdle = overlay.deadline > now
+        receive(now, link, frame)
+        if (now === (options.host as SimulatedPeer).now) return
+        waited++
+        if (wasIdle && overlay.deadline <= now) late++
+      }
+      return overlay
+    }
+  })
+  expect(waited).toBeGreaterThan(200)
+  expect(late).toBeLessThan(waited / 200)
 })
 
 test('a partition costs recall, and its recovery is timed only if it heals', () => {

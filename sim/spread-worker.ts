@@ -8,6 +8,8 @@ import { Playback } from './workloads/traces/recording.js'
 import { teamAt } from './kernel/lanes.js'
 import type { Assignment, Report } from './spread.js'
 
+const VIEWS_IN_A_REPORT = 256
+
 const { seat, recipe, protocol, options, listeners } = workerData as Assignment
 const tell = (report: Report): void => parentPort!.postMessage(report)
 
@@ -18,7 +20,7 @@ try {
   const relays = listeners.map(name => {
     const relay = (value: unknown): void => {
       calls.push([name, value])
-      if (name !== 'onView') flush()
+      if (name !== 'onView' || calls.length === VIEWS_IN_A_REPORT) flush()
     }
     return [name, seat.rank === 0 ? relay : () => {}]
   })

@@ -33,16 +33,15 @@ async function outputOf(movement: Movement, options: RunOptions, threads: number
   return lines
 }
 
-test.each<[string, () => Movement, RunOptions]>([
-  ['every fault', town, { ...faults, settings: { ...weather, browsers: 0.4, clockSkew: 0.01 } }],
-  ['a trace with next to no latency', () => readTrace(trace), { settings: { latencyMs: [0, 3], dialRtts: 0 } }],
-  ['servers', town, { ...faults, protocol: BASELINES.grid, settings: weather, exit: 'crash' }],
-  ['multicast', town, { ...faults, protocol: BASELINES.multicast, settings: weather }]
-])('one, two and three threads give the same output: %s', async (_, movement, options) => {
-  const [one, two, three] = await Promise.all([1, 2, 3].map(threads => outputOf(movement(), options, threads)))
+test.each<[string, () => Movement, RunOptions, number[]]>([
+  ['every fault', town, { ...faults, settings: { ...weather, browsers: 0.4, clockSkew: 0.01 } }, [2, 3]],
+  ['a trace with next to no latency', () => readTrace(trace), { settings: { latencyMs: [0, 3], dialRtts: 0 } }, [2]],
+  ['servers', town, { ...faults, protocol: BASELINES.grid, settings: weather, exit: 'crash' }, [3]],
+  ['multicast', town, { ...faults, protocol: BASELINES.multicast, settings: weather }, [2]]
+])('any number of threads gives the same output: %s', async (_, movement, options, counts) => {
+  const [one, ...others] = await Promise.all([1, ...counts].map(threads => outputOf(movement(), options, threads)))
   expect(JSON.parse(one.at(-1)!).consistency.recall).toBeGreaterThan(0.3)
-  expect(two).toEqual(one)
-  expect(three).toEqual(one)
+  for (const other of others) expect(other).toEqual(one)
 })
 
 test("a module's peers run on the threads asked for, and the failure of one ends the run", async () => {

@@ -7,7 +7,7 @@ export type Report = { share: number } | { result: Result } | { error: string }
 const tell = (report: Report): void => void process.send?.(report)
 const parent = process.ppid
 
-process.on('message', (job: Job) => {
+process.on('message', ({ job, cores }: { job: Job; cores: number }) => {
   let percent = 0
   const onProgress = (share: number): void => {
     if (Math.floor(100 * share) === percent) return
@@ -16,7 +16,7 @@ process.on('message', (job: Job) => {
     if (process.ppid !== parent) process.exit(1)
     tell({ share })
   }
-  runJob(job, onProgress).then(
+  runJob(job, onProgress, cores).then(
     result => tell({ result }),
     (error: Error) => tell({ error: error.message })
   )

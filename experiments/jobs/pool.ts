@@ -2,6 +2,7 @@
 import { fork, type ChildProcess } from 'node:child_process'
 import { isAbsolute } from 'node:path'
 import { HEAP_MEBIBYTES, YOUNG_MEBIBYTES } from '../../sim/memory.js'
+import { sum } from '../../sim/metrics/statistics.js'
 import type { Report } from './child.js'
 import type { Executor, Job, Result } from './job.js'
 
@@ -15,7 +16,7 @@ export class Pool {
     process.once('exit', () => this.close())
   }
 
-  run(job: Job, onProgress?: (share: number) => void): Promise<Result> {
+  run(job: Job, onProgress?: (share: number) => void, cores = 1): Promise<Result> {
     const child = this.childFor(job)
     return new Promise((resolve, reject) => {
       const onExit = (code: number | null, signal: string | null): void =>
@@ -27,7 +28,7 @@ export class Pool {
         if ('result' in report) resolve(report.result)
         else reject(new Error(report.error))
       }
-      child.once('exit', onExit).on('message', onReport).send(job)
+      child.once('exit', onExit).on('message', onReport).send({ job, cores })
     })
   }
 
@@ -60,16 +61,18 @@ export class Pool {
   }
 }
 
-/** The largest go first, so that no core idles at the end. */
+/** The largest go first, so that no core idles at the end. One that is several cores' share of the work gets as many. */
 export function localExecutor(processes: number, onProgress: (job: Job, share: number) => void): Executor {
   return async (jobs, onResult) => {
     const sizeOf = ({ config }: Job): number => config.peers * config.duration
     const waiting = jobs.toSorted((a, b) => sizeOf(a) - sizeOf(b))
+    const sizePerCore = sum(jobs.map(sizeOf)) / processes
     const pool = new Pool()
     const keepBusy = async (): Promise<void> => {
       for (let job = waiting.pop(); job; job = waiting.pop()) {
         const current = job
-        onResult(job, await pool.run(job, share => onProgress(current, share)))
+        const cores = Math.max(1, Math.round(sizeOf(job) / sizePerCore))
+        onResult(job, await pool.run(job, share => onProgress(current, share), cores))
       }
     }
     try {

@@ -1,8 +1,17 @@
 // Runs one job in this process.
 import { buildUnderChurn } from './churn.js'
 import { dropBlocks } from './blocks.js'
-import { loadPhysics, runMovement, rounded, sum, type Accuracy, type Sample, type Scores } from '../../sim/index.js'
-import { fitHeapTo } from '../../sim/memory.js'
+import {
+  loadPhysics,
+  runOnThreads,
+  threadsFor,
+  rounded,
+  sum,
+  type Accuracy,
+  type RunOptions,
+  type Sample,
+  type Scores
+} from '../../sim/index.js'
 import type { Config } from '../scenario/schema.js'
 import type { Job, Result } from './job.js'
 import { setUp } from './setup.js'
@@ -13,9 +22,10 @@ const DEFAULT_STAY_SECONDS = 300
 type Outcome = Pick<Result, 'metrics'> & Partial<Result>
 type Progress = (share: number) => void
 
-export async function runJob({ config, seed }: Job, onProgress: Progress): Promise<Result> {
+/** `cores` is the most that it may take. */
+export async function runJob({ config, seed }: Job, onProgress: Progress, cores = 1): Promise<Result> {
   const before = process.cpuUsage()
-  const outcome = await { movement, physics, persistence }[config.run](config, seed, onProgress)
+  const outcome = await { movement, physics, persistence }[config.run](config, seed, onProgress, cores)
   const { user, system } = process.cpuUsage(before)
   const cpuSeconds = (user + system) / 1e6
   return { samples: [], distributions: {}, ...outcome, metrics: tidied(outcome.metrics), cpuSeconds }
@@ -45,17 +55,17 @@ export function accuracyMetrics(scores: Accuracy & Scores): Result['metrics'] {
   }
 }
 
-async function movement(config: Config, seed: number, onProgress: Progress): Promise<Outcome> {
+async function movement(config: Config, seed: number, onProgress: Progress, cores: number): Promise<Outcome> {
   const setup = await setUp(config, seed)
-  fitHeapTo(setup.movement.ids.length)
   const samples: Sample[] = []
   let distributions: Result['distributions'] = {}
-  const summary = runMovement(setup.movement, {
+  const options: RunOptions = {
     ...setup.options,
     onProgress,
     onSample: sample => samples.push(sample),
     onDistributions: all => (distributions = all)
-  })
+  }
+  const summary = await runOnThreads(setup.movement, options, threadsFor(setup.movement, cores))
   const { withHeaders, servers, links, joins } = summary
   const [up, down] = [summary.bytesPerPeerSecond, summary.bytesDownPerPeerSecond]
   const metrics: Result['metrics'] = {

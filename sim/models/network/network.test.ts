@@ -134,6 +134,17 @@ describe('frames', () => {
     expect(to.log).toEqual(['closed 1050'])
   })
 
+  test('wake their receiver only if urgent, and otherwise wait for that under their true times', () => {
+    const { sim, to, send } = linked()
+    const seen: number[][] = []
+    for (const delayMs of [60, 160]) sim.wheel.after(delayMs, () => seen.push(to.values))
+    sim.wheel.after(100, () => send(2))
+    send(1, { reliable: false })
+    sim.runUntil(2000)
+    expect(seen).toEqual([[], [1, 2]])
+    expect(to.received.map(({ now }) => now)).toEqual([1050, 1150])
+  })
+
   test('say nothing of a crash', () => {
     const { sim, a, b, to } = linked()
     sim.crash(a)
