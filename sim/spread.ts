@@ -53,9 +53,10 @@ export async function runOnThreads(movement: Movement, given: RunOptions, thread
   )
   try {
     return (await Promise.all(workers.map(worker => outcomeOf(worker, given))))[0]
-  } finally {
+  } catch (error) {
     // Those that are left would wait for ever for one that has failed.
     await Promise.all(workers.map(worker => worker.terminate()))
+    throw error
   }
 }
 
