@@ -58,6 +58,7 @@ export class Core {
     bytesReceived: 0,
     framesSent: 0,
     framesReceived: 0,
+    framesLate: 0,
     dials: 0,
     lookUps: 0
   }

@@ -159,6 +159,8 @@ export interface OverlayStats {
   bytesReceived: number
   framesSent: number
   framesReceived: number
+  /** Of those, the ones that took as much longer than usual as a retransmission does. */
+  framesLate: number
   dials: number
   lookUps: number
 }

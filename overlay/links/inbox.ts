@@ -27,6 +27,9 @@ import { considerPeerRecord } from '../peers/fetch-peer-record.js'
 import { readHello } from './handshake.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
 
+/** The least that TCP waits. */
+const RETRANSMIT_MS = 200
+
 const reader = new Reader()
 const pose = new Pose()
 const place = new Place()
@@ -41,6 +44,7 @@ export function receive(core: Core, link: Link, frame: Uint8Array): void {
     reader.reset(frame)
     payloadBytes = 0
     const delayMs = link.clock.arrive(core.now, reader.u16())
+    if (delayMs >= RETRANSMIT_MS) core.stats.framesLate++
     if (isActive(link)) readMessages(core, link, delayMs)
     else readHandshake(core, link, delayMs)
     if (!link.workIn.take(core.now, workOf(frame.length, payloadBytes))) throw new OffenceError('flood', 'too much')
