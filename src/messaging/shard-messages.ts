@@ -208,8 +208,11 @@ const response = s.union({
   listed: { hashes, isEnd: s.flag, isSettling: s.flag, isGathering: s.flag },
   /** The first `count` keys were looked for. */
   fetched: { bundle, count: s.count },
-  /** The shard's hashes, and those of its items that hold more than what was sent. `isSafe`: it has three members. */
-  saved: { hashes, bundle, isSafe: s.flag },
+  /**
+   * The shard's hashes for the request's bundle and then for its hashes, and those of its items that hold more than
+   * what was sent. `isSafe`: it has three members.
+   */
+  saved: { hashes: s.list(s.optional(s.i32), 3 * MAX_BATCH), bundle, isSafe: s.flag },
   located: { key: s.optional(key), isGathering: s.flag },
   ranked: {
     mark: s.u48,

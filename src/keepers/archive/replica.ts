@@ -1,10 +1,9 @@
 // A replica in one of the archive's shards. Its items merge in any order, so Raft only says who holds them, and when they are safe.
 import type { Asked, Bundle, Carried, Chunk, Command, Request } from '../../messaging/shard-messages.js'
-import { MAX_BATCH } from '../../messaging/shard-messages.js'
 import { isBlockKey } from '../../wire/blocks.js'
 import { peerOf, SAFE_MEMBERS, type Configuration, type Member } from '../../wire/configurations.js'
 import { covers } from '../../wire/ring.js'
-import { isTombstoneKey } from '../disk/item-keys.js'
+import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
 import { bucketOf, mayBeMoving, wasSaved, type Item, type Omission } from '../disk/items.js'
 import type { Leader } from '../raft/leader.js'
 import type { Reply } from '../shards/handler.js'
@@ -18,10 +17,16 @@ export const GATHERING_MS = 120_000
 /** A shard that was just founded by a repair most likely has a rival. */
 const GATHERING_REGISTER_MS = 3000
 const SAVE_CLOCK_MS = 10_000
+/** Group commit: a lone save of a few edits goes to the followers at once, and those within this time go together. */
+const GROUP_MS = 750
+const MAX_GROUPED_ITEMS = 32
 
 export class ArchiveReplica extends Replica {
   declare protected readonly parts: Parts
   private savedClockMs = 0
+  /** Saves that this leader has merged, and has not given its followers yet. */
+  private group: Array<{ items: Item[]; answer: () => void }> = []
+  private committedAt = -Infinity
 
   constructor(parts: Parts, config: Configuration) {
     super(parts, parts.archiveShards, config, parts.items)
@@ -91,6 +96,7 @@ export class ArchiveReplica extends Replica {
 
   override tick(): void {
     const { config, raft } = this
+    if (this.parts.now - this.committedAt >= GROUP_MS) this.commitGroup()
     super.tick()
     if (config.repairs === 0 || this.savedClockMs >= GATHERING_MS || raft.clockMs - this.savedClockMs < SAVE_CLOCK_MS)
       return
@@ -140,7 +146,7 @@ export class ArchiveReplica extends Replica {
   }
 
   private take(from: Member, { hashes, bundle, stalled }: Asked<'save'>, reply: Reply): void {
-    const { peerId, quota, intake } = this.parts
+    const { now, peerId, quota, intake } = this.parts
     const { items, config } = this
     const sent = items.unpack(bundle, this.owns)
     for (const { key, proofs } of sent)
@@ -154,15 +160,27 @@ export class ArchiveReplica extends Replica {
     // All readers of an asset offer its blocks. Those that the leader has, it saves itself, a few at a time.
     const isPassedOn = ({ key }: Item): boolean =>
       !isBlockKey(key) || peerOf(from) === peerId || sent.some(one => one.key === key)
-    this.replicate(asked.filter(isPassedOn))
     const theirs = new Map(bundle.items.map(({ key, fingerprints }) => [key, new Set(fingerprints)]))
     const differing = sent.flatMap(({ key, hash }) => [items.get(key) ?? []].flat().filter(item => item.hash !== hash))
     const response = {
       kind: 'saved',
-      hashes: asked.slice(0, MAX_BATCH).map(({ key, hash }) => ({ key, hash })),
+      hashes: [...bundle.items, ...hashes].map(({ key }) => (this.owns(key) ? items.get(key)?.hash : undefined)),
       bundle: items.pack(differing, ({ key }, fingerprint) => theirs.get(key)!.has(fingerprint)),
       isSafe: config.members.length >= SAFE_MEMBERS
     } as const
-    this.raft.lead!.afterCommit(() => reply(response))
+    this.group.push({ items: asked.filter(isPassedOn), answer: () => reply(response) })
+    const canWait = sent.length <= MAX_GROUPED_ITEMS && asked.every(item => isObjectKey(item.key) && !item.isRemoved)
+    if (!canWait || now - this.committedAt >= GROUP_MS) this.commitGroup()
+  }
+
+  private commitGroup(): void {
+    const { raft, items } = this
+    const group = this.group.splice(0)
+    // Those who get no answer ask again.
+    if (group.length === 0 || !raft.lead || raft.successors) return
+    const held = group.flatMap(save => save.items).filter(item => items.get(item.key) === item)
+    if (held.some(({ isSaved }) => !isSaved)) this.committedAt = this.parts.now
+    this.replicate(held)
+    for (const { answer } of group) raft.lead.afterCommit(answer)
   }
 }

@@ -1,7 +1,7 @@
 // Whatever this peer holds that its keepers may lack, it offers until they have it. Then it keeps only what is its own.
 import { MAX_BATCH } from '../../messaging/shard-messages.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
-import { hashesOf } from '../../sync/reconciler.js'
+import { hashesOf, type KeyHash } from '../../sync/reconciler.js'
 import { isBlockKey } from '../../wire/blocks.js'
 import type { Proof } from '../../wire/records.js'
 import { covers, pointRange } from '../../wire/ring.js'
@@ -15,6 +15,8 @@ import type { Needs } from './needs.js'
 const SECOND_HAND_MS = 8000
 /** One that keeps changing is still offered by then. */
 const MAX_SECOND_HAND_MS = 60_000
+/** A hash goes up to this much early, with a call that its shard gets anyway. */
+const RIDE_MS = 5000
 /** Edits come in bursts, and two neighbours have them meanwhile. */
 const AUTHOR_MS = 1000
 const RETRY_MS = 2000
@@ -114,8 +116,11 @@ export class Uploader {
       for (const item of items.all) if (!item.isSaved || !replicas.holds(item.position)) this.note(item, false, delayMs)
     }
     if (this.tasks.size === 0 || this.calls >= MAX_CALLS || !overlay.isPlaced) return
-    const due = [...this.tasks].filter(([, { dueAt }]) => dueAt <= now).map(([item]) => item)
-    for (const group of directory.group(due)) {
+    const isDue = (item: Item): boolean => this.tasks.get(item)!.dueAt <= now
+    const soon = [...this.tasks].filter(([, { dueAt, level }]) => dueAt <= now + (level === HASH ? RIDE_MS : 0))
+    if (!soon.some(([item]) => isDue(item))) return
+    for (const group of directory.group(soon.map(([item]) => item))) {
+      if (!group.some(isDue)) continue
       // In the order in which they were written: those of one batch together, and an asset's coarse blocks first.
       const blocks = group.filter(({ key }) => isBlockKey(key)).slice(0, this.isSendingBlocks ? 0 : BLOCKS_AT_ONCE)
       const ready = [...group.filter(({ key }) => !isBlockKey(key)), ...blocks]
@@ -155,7 +160,7 @@ export class Uploader {
     this.calls++
     const stalled = sent.filter(item => item.isRunning && !mayBeMoving(item, now)).slice(0, MAX_BATCH)
     const request = { kind: 'save', hashes: hashes.map(entryOf), bundle, stalled: stalled.map(entryOf) } as const
-    const offered = hashesOf([...bundle.items, ...hashes])
+    const offered = [...bundle.items, ...hashes]
     archiveShards.shardClient.ask(sent[0].position, request, { endsAt: now + CALL_TIMEOUT_MS }, outcome => {
       this.calls--
       if (hasBlocks) this.isSendingBlocks = false
@@ -166,9 +171,11 @@ export class Uploader {
     })
   }
 
-  private hear(sent: readonly Item[], offered: ReadonlyMap<string, number>, { response, config }: Served): void {
+  private hear(sent: readonly Item[], listed: readonly KeyHash[], { response, config }: Served): void {
     const { now, intake, items, tombstones, strays, live } = this.parts
-    const theirs = hashesOf(response.kind === 'saved' ? response.hashes : [])
+    const hashes = response.kind === 'saved' ? response.hashes : []
+    const offered = hashesOf(listed)
+    const theirs = new Map(listed.map(({ key }, index) => [key, hashes.at(index)]))
     const answered = sent.filter(item => covers(config, item.position) && items.get(item.key) === item)
     for (const item of answered) {
       const task = this.tasks.get(item)
@@ -178,7 +185,7 @@ export class Uploader {
       task.level = Math.min(WHOLE, task.level + 1)
     }
     if (response.kind !== 'saved') return
-    const lacked = answered.filter(({ key }) => !theirs.has(key))
+    const lacked = answered.filter(({ key }) => theirs.get(key) === undefined)
     tombstones.consult(lacked)
     strays.consult(lacked)
     for (const { item } of intake.take(response.bundle, key => offered.has(key))) live.refresh(item)
