@@ -6,6 +6,8 @@ import type { TileId } from '../../wire/records.js'
 import type { Plan } from './interest.js'
 import type { LiveObject } from './live-object.js'
 
+const MAX_FORMER = 4
+
 export class Tile implements TileId {
   readonly zone: number
   readonly tileX: number
@@ -23,6 +25,8 @@ export class Tile implements TileId {
   hash = 0
   count = 0
   changedAt = 0
+  /** Its latest hashes before this one, each with the time at which it ended. */
+  former: ReadonlyArray<{ hash: number; until: number }> = []
   /** Since when this peer has been its root. */
   rootSince = Infinity
   /** Its root has said that this peer need not keep it from afar, and has not turned to it since. */
@@ -49,6 +53,7 @@ export class Tile implements TileId {
   /** Adds a hash to the listing, or with a `sign` of -1 takes it out. A hash of 0 is not listed. */
   tally(hash: number, sign: 1 | -1, now: number): void {
     if (hash === 0) return
+    if (now > this.changedAt) this.former = [...this.former.slice(1 - MAX_FORMER), { hash: this.hash, until: now }]
     this.hash = (this.hash + sign * hash) | 0
     this.count += sign
     this.changedAt = now

@@ -2,6 +2,7 @@
 import { COPIES, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { LAZY_MS } from '../../messaging/messenger.js'
 import { ensure } from '../../model/lists.js'
+import { squareTo } from '../../model/maths.js'
 import { answerList, answerSum, type Sum } from '../../sync/reconciler.js'
 import type { Plan } from '../objects/interest.js'
 import type { Tile } from '../objects/tile.js'
@@ -10,8 +11,12 @@ import type { Needs } from './needs.js'
 /** A change is left this long to arrive by itself; a tile that never rests is compared at the longer interval. */
 const QUIET_MS = 700
 const BUSY_MS = 4000
+/** The partner that is further from the tile waits this much longer, and need not speak if it has heard its own sum. */
+const SECOND_MS = 1000
 /** A partner may have dropped a tile or a message since. */
 const REFRESH_MS = 20_000
+/** A refresh waits for the link's next heartbeat. */
+const REFRESH_PATIENCE_MS = 4000
 const AFTER_MISMATCH_MS = 2500
 /** The news that explains a difference is often just behind. */
 const PATIENCE_MS = 400
@@ -27,6 +32,8 @@ interface Told {
   hash: number
   at: number
   dueAt: number
+  /** A mismatch has been found since. */
+  isInDoubt?: boolean
 }
 
 interface Exchange {
@@ -48,7 +55,7 @@ export class AntiEntropy {
   private readonly exchanges = new WeakMap<Tile, Exchange>()
   private held: Held[] = []
 
-  constructor(private readonly parts: Needs<'messenger' | 'store' | 'interest' | 'stateTransfer'>) {}
+  constructor(private readonly parts: Needs<'neighbours' | 'messenger' | 'store' | 'interest' | 'stateTransfer'>) {}
 
   get isIdle(): boolean {
     return this.held.length === 0
@@ -56,7 +63,7 @@ export class AntiEntropy {
 
   /** For a tile that this peer keeps. */
   review(tile: Tile): void {
-    const { interest, now, random } = this.parts
+    const { interest, neighbours, now } = this.parts
     const exchange = this.exchangeOf(tile)
     const plan = interest.of(tile)
     const { told: former, rest } = exchange
@@ -66,12 +73,14 @@ export class AntiEntropy {
     for (const target of interest.contacts(tile)) {
       const incarnation = 'incarnation' in target ? target.incarnation : UNKNOWN_ROOT
       let told = former.get(incarnation)
+      const isSecond = incarnation !== UNKNOWN_ROOT && squareTo(target, tile) < squareTo(neighbours.self, tile)
+      const asOf = now - (isSecond ? SECOND_MS : 0)
       const isChanged =
-        told && told.hash !== tile.hash && (now - tile.changedAt >= QUIET_MS || now - told.at >= BUSY_MS)
+        told && told.hash !== tile.hash && (asOf - tile.changedAt >= QUIET_MS || asOf - told.at >= BUSY_MS)
       if (!told || isChanged || now >= told.dueAt) {
-        this.tell(target, tile, told ? LAZY_MS : 0)
-        const waitMs = REFRESH_MS * (0.75 + random() / 2) * (incarnation === UNKNOWN_ROOT ? 0.5 : 1)
-        told = { hash: tile.hash, at: now, dueAt: now + waitMs }
+        const isRefresh = told?.hash === tile.hash && !told.isInDoubt
+        this.tell(target, tile, isRefresh ? REFRESH_PATIENCE_MS : told ? LAZY_MS : 0)
+        told = this.toldNow(tile, incarnation)
       }
       exchange.told.set(incarnation, told)
       until = Math.min(until, told.hash === tile.hash ? told.dueAt : now)
@@ -126,12 +135,25 @@ export class AntiEntropy {
     const tile = store.tileAt(tileId)
     if (!interest.of(tile).isKept) return now - at > MAX_HELD_MS
     const exchange = this.exchangeOf(tile)
-    if (sum === tile.hash) return true
+    if (sum === tile.hash) {
+      // The sender has all that this peer could tell it of.
+      if (!sender.isFromAfar) exchange.told.set(sender.incarnation, this.toldNow(tile, sender.incarnation))
+      return true
+    }
+    // It was overtaken by a change, which brings a comparison of its own.
+    const since = at - sender.transitMs - PATIENCE_MS
+    if (tile.count > 0 && tile.former.some(({ hash, until }) => hash === sum && until > since)) return true
     if (now < exchange.busyUntil || (tile.count > 0 && now - at < PATIENCE_MS)) return false
     exchange.busyUntil = now + TURN_MS
     this.expectAnotherRound(tile, sender)
     this.answer(sender, tile, { prefix: '', sum })
     return true
+  }
+
+  private toldNow({ hash }: Tile, incarnation: number): Told {
+    const { now, random } = this.parts
+    const waitMs = REFRESH_MS * (0.75 + random() / 2) * (incarnation === UNKNOWN_ROOT ? 0.5 : 1)
+    return { hash, at: now, dueAt: now + waitMs }
   }
 
   private tell(to: Address | Tile, tile: Tile, patienceMs: number): void {
@@ -151,7 +173,7 @@ export class AntiEntropy {
     const one = exchange.told.get(incarnation) ?? exchange.told.get(UNKNOWN_ROOT)
     exchange.rest = undefined
     tile.restsUntil = -Infinity
-    if (one) one.dueAt = Math.min(one.dueAt, this.parts.now + AFTER_MISMATCH_MS)
+    if (one) Object.assign(one, { dueAt: Math.min(one.dueAt, this.parts.now + AFTER_MISMATCH_MS), isInDoubt: true })
   }
 
   private exchangeOf(tile: Tile): Exchange {
