@@ -75,8 +75,11 @@ export const notice = s.struct({
   tileId,
   /** Has sent it to all of its links that follow the tile. On those links, its own batch goes without the header. */
   publisher: s.optional(s.u48),
-  /** Who is to confirm it, by the low bits of their ids, and to whom. With no witnesses: whoever it is routed to. */
-  receipt: s.optional(s.struct({ token: s.count, author: address, witnesses: s.list(s.u24, COPIES) })),
+  /**
+   * Who is to confirm it, by the low bits of their ids, and to whom.
+   * With no witnesses: whoever it is routed to. With no author: the publisher.
+   */
+  receipt: s.optional(s.struct({ token: s.count, author: s.optional(address), witnesses: s.list(s.u24, COPIES) })),
   proof: recordProof
 })
 

@@ -29,5 +29,14 @@ test('a crowd sees every edit, mostly by gossip', () => {
   expect(result).toMatchObject({ edits: 20, missed: 0, incomplete: 0 })
   expect(result.mostTopics).toBeLessThanOrEqual(MAX_TOPICS)
   expect(result.came.byGossip).toBeGreaterThan(0.5)
-  expect(result.upload.most).toBeLessThan(6000)
+  expect(result.upload.most).toBeLessThan(3000)
+})
+
+test('in a town, gossip brings most edits first, and the tree leaves none to be repaired', () => {
+  const town = { seed: 1, peers: 24, side: 130, objects: 60, editsPerSecond: 10, seconds: 4 }
+  const { came, delayMs, ...result } = editInCrowd(town)
+  expect(result).toMatchObject({ missed: 0, incomplete: 0 })
+  expect(delayMs.most).toBeLessThanOrEqual(300)
+  expect(came.byGossip).toBeGreaterThan(came.byNeighbour)
+  expect(came.byNeighbour).toBeGreaterThan(0.05)
 })

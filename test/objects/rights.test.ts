@@ -48,7 +48,7 @@ function forge(
     () => false
   )
   const proof = proofs.sign([proofs.write(draft)])
-  const news = { tileId: spot, publisher: undefined, receipt: undefined, proof: proof.bytes }
+  const news = { tileId: spot, publisher: 1, receipt: undefined, proof: proof.bytes }
   if (way === 'gossip') return victims.map(peer => peer.world.gossiped(peer.now, topicOf(1, 0), encode(notice, news)))
   const offers = [{ id: proof.records[0].id, hash: 1, fingerprints: [proof.fingerprint] }]
   const payload =

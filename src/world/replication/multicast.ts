@@ -2,8 +2,9 @@
 // joined that. The tile's tree takes it to the other followers.
 import { Bucket, type Neighbour } from '../../../overlay/index.js'
 import { fieldsOf } from '../../crdt/edits.js'
-import { COPIES, notice, type Said, type Sender } from '../../messaging/messages.js'
+import { COPIES, notice, type Address, type Said, type Sender } from '../../messaging/messages.js'
 import { BoundedMap } from '../../model/bounded-map.js'
+import { squareTo } from '../../model/maths.js'
 import type { Verdict } from '../../model/world.js'
 import { MAX_PROOF_BYTES } from '../../wire/excerpts.js'
 import { withHeader, withoutHeader } from '../../wire/proofs.js'
@@ -18,6 +19,9 @@ import { topicOf } from './topics.js'
 
 /** Bytes, over all links. What a peer writes beyond that goes by the tree alone, which spares its uplink. */
 const PUBLISHING_RATE = { burst: 64_000, perSecond: 16_000 }
+/** Of the overlay's frames, over about five seconds. Beyond it, packets are being lost. */
+const MAX_LATE_SHARE = 0.02
+const LATE_FADING = 0.9
 /** A duplicate arrives within seconds. */
 const SEEN_MS = 30_000
 const MAX_SEEN = 32_768
@@ -45,6 +49,8 @@ export class Multicast {
   isLeaving = false
   private readonly seenAt = new BoundedMap<string, number>(MAX_SEEN)
   private readonly allowance = new Bucket(PUBLISHING_RATE)
+  /** The overlay's counts at the last sweep, and the late ones beyond their share. */
+  private frames = { all: 0, late: 0, excess: 0 }
 
   constructor(private readonly parts: Parts) {}
 
@@ -56,31 +62,30 @@ export class Multicast {
     const news = { tileId: tile, publisher: undefined, receipt, proof: proof.bytes }
     if (isRemote) return messenger.send(tile, { kind: 'push', ageMs: 0, notice: news })
     this.isNew(proof, tile)
-    this.forward(this.publish(news, tile), proof, 0)
+    this.forward(news, proof, 0)
   }
 
   onPush(sender: Sender, said: Said<'push'>): void {
-    const { store, stats, interest } = this.parts
+    const { store, stats } = this.parts
     const [news, ageMs] = [said.notice, said.ageMs + sender.transitMs]
     const [proof, tile] = [this.allowed(news), store.tileAt(news.tileId)]
     if (!proof || !this.isNew(proof, tile)) return
     if (news.receipt?.witnesses.length === 0) news.receipt.witnesses = [witnessId(this.parts)]
     stats.byNeighbour++
     this.apply(news, proof, ageMs)
-    // The root publishes for an author that is far away.
-    const isDeputy = sender.isFromAfar && news.publisher === undefined && interest.isRoot(tile)
-    this.forward(isDeputy ? this.publish(news, tile) : news, proof, ageMs, sender)
+    this.forward(news, proof, ageMs, sender)
   }
 
   gossiped(data: Uint8Array): Verdict {
     const { store, stats, neighbours } = this.parts
     const verdict = s.unlessMalformed((): Verdict => {
       const news = s.decode(notice, data)
+      if (news.publisher === undefined) return 'reject'
       const proof = this.allowed(news)
       // Its publisher may know of a change of owner that has not come here yet.
       if (!proof) return 'ignore'
       if (!this.isNew(proof, store.tileAt(news.tileId))) return 'accept'
-      const ageMs = (neighbours.peer(news.publisher ?? 0)?.roundTripMs ?? 0) / 2
+      const ageMs = (neighbours.peer(news.publisher)?.roundTripMs ?? 0) / 2
       stats.byGossip++
       this.apply(news, proof, ageMs)
       this.forward(news, proof, ageMs)
@@ -97,18 +102,28 @@ export class Multicast {
   }
 
   sweep(): void {
+    const [{ framesReceived: all, framesLate: late }, former] = [this.parts.overlay.stats, this.frames]
+    const excess = LATE_FADING * former.excess + late - former.late - MAX_LATE_SHARE * (all - former.all)
+    this.frames = { all, late, excess }
     this.seenAt.evictWhile(at => this.parts.now - at > SEEN_MS)
   }
 
-  /** Undefined if its author had no right to all of it. Throws `Malformed`. */
-  private allowed(news: Notice): RecordProof | undefined {
-    const { proofs, store, neighbours, overlay } = this.parts
-    const { publisher = 0 } = news
+  private publisherOf({ publisher }: Notice): (Address & Pick<Neighbour, 'peerRecord'>) | undefined {
+    const { neighbours, overlay } = this.parts
+    if (publisher === undefined) return undefined
+    const peer = neighbours.peer(publisher)
+    if (peer) return peer
     // A link may come before the vicinity shows its peer.
-    const signer =
-      neighbours.peer(publisher) ?? overlay.neighbourhood().peers.find(one => one.incarnation === publisher)
-    const bytes = withHeader(news.proof, signer?.peerRecord)
+    const known = overlay.neighbourhood().peers.find(({ incarnation }) => incarnation === publisher)
+    return known && { ...known, x: known.site[0], z: known.site[1] }
+  }
+
+  /** Fills in what its publisher left out. Undefined if its author had no right to all of it. Throws `Malformed`. */
+  private allowed(news: Notice): RecordProof | undefined {
+    const { proofs, store } = this.parts
+    const bytes = withHeader(news.proof, this.publisherOf(news)?.peerRecord)
     const proof = bytes && proofs.read(bytes)
+    if (news.receipt) news.receipt.author ??= this.publisherOf(news)
     const isForbidden = (record: AnyRecord): boolean =>
       (record.kind === 'edit' || record.kind === 'state' || record.kind === 'removal') &&
       store.objects.get(record.id)?.objection(record) !== undefined
@@ -136,7 +151,7 @@ export class Multicast {
     if (isKept) eventLog.keep(proof, now - ageMs)
     const isWitness =
       receipt?.witnesses.includes(witnessId(this.parts)) && [...held].some(object => object.tile === tile)
-    if (!receipt || !isComplete || !isWitness) return
+    if (!receipt?.author || !isComplete || !isWitness) return
     const rivals = proof.records.flatMap(record => {
       const object = store.objects.get(record.id)
       if (!object || record.kind !== 'edit') return []
@@ -149,40 +164,54 @@ export class Multicast {
     receipts.confirm(receipt.author, receipt.token, [...held], rivals)
   }
 
+  /** The author publishes, or the root for one that is far away. Under loss, a second copy is quicker than a resend. */
+  private isToPublish({ publisher }: Notice, tile: Tile, from: Sender | undefined): boolean {
+    const { interest, neighbours } = this.parts
+    const isFirst = interest.of(tile).ranked.find(({ incarnation }) => incarnation !== publisher) === neighbours.self
+    if (publisher === undefined) return !from || (from.isFromAfar && isFirst)
+    return isFirst && this.frames.excess > 0
+  }
+
   /** Returns the notice for the tree. */
-  private publish(news: Notice, tile: Tile): Notice {
+  private publish(news: Notice, tile: Tile, ageMs: number): Notice {
     const { now, incarnation, host, proofs, neighbours, interest, messenger } = this.parts
     const linked = neighbours.others.filter(peer => peer.links && interest.tierOf(peer, tile) !== FAR)
     const { length } = news.proof
     if (length > MAX_PROOF_BYTES || !this.allowance.take(now, length * linked.length)) return news
-    const short = { ...news, publisher: incarnation, proof: withoutHeader(news.proof, proofs.signer) }
+    const receipt = news.receipt?.author === neighbours.self ? { ...news.receipt, author: undefined } : news.receipt
+    const short = { ...news, publisher: incarnation, receipt, proof: withoutHeader(news.proof, proofs.signer) }
     const topic = topicOf(interest.of(tile).ranked[0].incarnation, tile.zone)
     if (!this.isLeaving) host.gossip.publish(topic, s.encode(notice, short))
     for (const peer of linked) {
       if (!this.isLeaving && peer.peerRecord && host.gossip.isSubscribed(topic, peer.peerRecord.key)) continue
-      messenger.send(peer, { kind: 'push', ageMs: 0, notice: short })
+      messenger.send(peer, { kind: 'push', ageMs, notice: short })
     }
     return { ...news, publisher: incarnation }
   }
 
-  private forward(news: Notice, proof: RecordProof, ageMs: number, from?: Sender): void {
+  private forward(heard: Notice, proof: RecordProof, ageMs: number, from?: Sender): void {
     const { store, interest, neighbours, leases, subscribers, messenger } = this.parts
-    const tile = store.tileAt(news.tileId)
+    const tile = store.tileAt(heard.tileId)
     if (!interest.of(tile).isKept && !from?.isFromAfar) return
+    const whole = { ...heard, proof: proof.bytes }
+    const news = this.isToPublish(heard, tile, from) ? this.publish(whole, tile, ageMs) : whole
     const publisher = neighbours.peer(news.publisher ?? 0)
     const isServed = (partner: Neighbour): boolean =>
-      partner.incarnation === proof.incarnation ||
-      (publisher === neighbours.self ? !!partner.links : !!publisher && areLinked(publisher, partner))
+      publisher === neighbours.self ? !!partner.links : !!publisher && areLinked(publisher, partner)
     const hasIt = (partner: Neighbour): boolean =>
       partner.incarnation === from?.incarnation ||
       partner === publisher ||
-      (isServed(partner) && interest.tierOf(partner, tile) !== FAR)
+      ((partner.incarnation === proof.incarnation || isServed(partner)) && interest.tierOf(partner, tile) !== FAR)
     const partners = interest.partners(tile).filter(partner => !hasIt(partner))
     const holders = [...leases.farHolders(proof, tile), ...subscribers.of(proof)].filter(
       ({ incarnation }) => incarnation !== proof.incarnation
     )
-    for (const to of [...partners, ...holders])
-      messenger.send(to, { kind: 'push', ageMs, notice: { ...news, proof: proof.bytes } })
+    for (const to of partners) {
+      // Witnesses are the nearest to the tile, so no way to one leads outward.
+      const isOutward = squareTo(to, tile) > squareTo(neighbours.self, tile) && !interest.of(tile).ranked.includes(to)
+      messenger.send(to, { kind: 'push', ageMs, notice: isOutward ? { ...news, receipt: undefined } : news })
+    }
+    for (const to of holders) messenger.send(to, { kind: 'push', ageMs, notice: { ...news, receipt: undefined } })
   }
 }
 

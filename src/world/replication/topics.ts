@@ -11,7 +11,7 @@ const CHANGE_MS = 3000
 const JOINS = { burst: 12, perSecond: 0.5 }
 /** Cells shift to and fro, and others may not have noticed yet. */
 const LINGER_MS = 5000
-/** A topic that is not wanted costs little, so until then it is left only along with another change. */
+/** A topic that is not wanted costs little, so until then it is left only along with another change, or with all the rest. */
 const MAX_LINGER_MS = 20_000
 
 /** Two cells that share a name only share their subscribers. */
@@ -40,7 +40,7 @@ export class Topics {
     if (now - this.changedAt < CHANGE_MS) return
     const lacking = wanted.filter(topic => !this.joined.has(topic))
     for (const [topic, wantedAt] of this.joined) {
-      if (now - wantedAt < (lacking.length > 0 ? LINGER_MS : MAX_LINGER_MS)) continue
+      if (now - wantedAt < (lacking.length > 0 || wanted.length === 0 ? LINGER_MS : MAX_LINGER_MS)) continue
       this.joined.delete(topic)
       this.changedAt = now
       host.gossip.unsubscribe(topic)
