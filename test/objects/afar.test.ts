@@ -111,6 +111,21 @@ test('a comparison that names an earlier hash of a busy tile is answered', () =>
   expect(isListed()).toBe(true)
 })
 
+test('a comparison that a change overtakes on its way is not answered', () => {
+  const stage = new Stage(TRIO.slice(0, 2), { latencyMs: [100, 100] })
+  const [ada, bo] = stage.peers
+  const id = stage.spawn(ada)
+  stage.wait(5)
+  const tileId = { zone: 0, tileX: 0, tileZ: 0 }
+  const comparison = payloadOf({ kind: 'tileSum', tileId, prefix: '', sum: holding(ada, id)!.hash })
+  stage.tap(bo).payloads.length = 0
+  bo.overlay.sendToLink(bo.now, ada.peerRecord.incarnation, comparison)
+  stage.wait(0.05)
+  ada.world.set(ada.now, id, { props: { lit: true } })
+  stage.wait(3)
+  expect(stage.tap(bo).payloads.some(hasList)).toBe(false)
+})
+
 test.each([
   ['holds', 'grab', 2, 0],
   ['has pinned from afar', 'pin', 6, 0],

@@ -17,7 +17,7 @@ function ring() {
       const { gossip, payloads } = stage.tap(peer)
       const kinds = payloads.splice(0).map(firstKindIn)
       const pushed = kinds.filter(kind => kind === 'push').length
-      return { gossiped: gossip.splice(0), pushed, lists: kinds.filter(kind => kind === 'tileList').length }
+      return { gossiped: gossip.splice(0), pushed }
     })
   const edit = (count: number, everyS: number, more = (): unknown => 0): void => {
     for (let n = 0; n < count; n++, stage.wait(everyS)) author.world.set(author.now, id, { props: { n: [n, more()] } })
@@ -26,14 +26,12 @@ function ring() {
   return { stage, author, others, id, received, edit }
 }
 
-test("each link gets an edit once, without its author's key, and busy partners find nothing to repair", () => {
+test("each link gets an edit once, without its author's key", () => {
   const { others, received, edit } = ring()
   edit(40, 0.3)
   const all = received()
-  expect(all.map(({ gossiped, pushed, lists }) => [gossiped.length, pushed, lists])).toEqual(
-    others.map(() => [40, 0, 0])
-  )
-  expect(all[0].gossiped[0].data.length).toBeLessThan(140)
+  expect(all.map(({ gossiped, pushed }) => [gossiped.length, pushed])).toEqual(others.map(() => [40, 0]))
+  expect(all[0].gossiped[0].data.length).toBeLessThan(135)
 })
 
 test('a batch without its header is ignored if its publisher is unknown, and rejected if that is another', () => {

@@ -140,9 +140,9 @@ export class AntiEntropy {
       if (!sender.isFromAfar) exchange.told.set(sender.incarnation, this.toldNow(tile, sender.incarnation))
       return true
     }
-    // It was overtaken by a change, which brings a comparison of its own.
-    const since = at - sender.transitMs - PATIENCE_MS
-    if (tile.count > 0 && tile.former.some(({ hash, until }) => hash === sum && until > since)) return true
+    // It was right when it was sent, and the change since brings a comparison of its own.
+    const sentAt = at - sender.transitMs
+    if (tile.count > 0 && tile.former.some(({ hash, until }) => hash === sum && until > sentAt)) return true
     if (now < exchange.busyUntil || (tile.count > 0 && now - at < PATIENCE_MS)) return false
     exchange.busyUntil = now + TURN_MS
     this.expectAnotherRound(tile, sender)
