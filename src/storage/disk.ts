@@ -1,7 +1,6 @@
 // What a peer keeps of a world, in a database. Each value carries a checksum, and each write a tally, which is
 // their sum, since LevelDB skips a damaged stretch of its log without a word.
 import { sha256 } from '@noble/hashes/sha2.js'
-import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import { Reader, Writer } from '../../overlay/index.js'
 import { VorldError } from '../api/errors.js'
 import { ignore } from '../async/signals.js'
@@ -43,14 +42,29 @@ export function noDisk(): OpenDisk {
   return { isLasting: false, takeStored: () => new Map(), write: async () => {}, close: async () => {} }
 }
 
-const checksumOf = (key: string, value: Uint8Array): Uint8Array =>
-  sha256
-    .create()
-    .update(utf8ToBytes(`${key}\n`))
-    .update(value)
-    .digest()
-    .subarray(0, CHECKSUM_BYTES)
-const withChecksum = (key: string, value: Uint8Array): Uint8Array => concatBytes(checksumOf(key, value), value)
+/** A commit writes dozens of small values, and Node hashes one in a third of the time. */
+const nodeHash = globalThis.process?.getBuiltinModule?.('node:crypto').hash
+const encoder = new TextEncoder()
+let hashed = new Uint8Array(0)
+
+function checksumOf(key: string, value: Uint8Array): number {
+  const most = 3 * key.length + 1 + value.length
+  if (hashed.length < most) hashed = new Uint8Array(2 * most)
+  const { written } = encoder.encodeInto(`${key}\n`, hashed)
+  hashed.set(value, written)
+  const input = hashed.subarray(0, written + value.length)
+  if (!nodeHash) return checksumIn(sha256(input))
+  const digest = nodeHash('sha256', input, 'binary')
+  return [3, 2, 1, 0].reduce((sum, at) => (sum << 8) | digest.charCodeAt(at), 0)
+}
+
+function withChecksum(key: string, value: Uint8Array): Uint8Array {
+  const writer = new Writer(CHECKSUM_BYTES + value.length)
+  writer.u32(checksumOf(key, value))
+  writer.raw(value)
+  return writer.bytes
+}
+
 const checksumIn = (bytes: Uint8Array): number => new Reader(bytes).i32()
 const sumOf = (checksums: Map<string, number>): number => [...checksums.values()].reduce((a, b) => (a + b) | 0, 0)
 
@@ -84,7 +98,7 @@ export async function readContents(database: Database, source: string): Promise<
   // In order of keys, so the format is known before any value that another format may check otherwise.
   for (const [key, bytes] of await database.read()) {
     const value = new Uint8Array(bytes.subarray(CHECKSUM_BYTES))
-    if (bytes.length < CHECKSUM_BYTES || checksumIn(bytes) !== checksumIn(checksumOf(key, value))) {
+    if (bytes.length < CHECKSUM_BYTES || checksumIn(bytes) !== checksumOf(key, value)) {
       throw damaged(source, new Error('a wrong checksum'))
     }
     if (key !== TALLY_KEY) {
