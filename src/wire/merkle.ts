@@ -1,14 +1,24 @@
 // One signature on the root of a Merkle tree says yes to all the proposals whose hashes are its leaves.
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, hexToBytes } from '@noble/hashes/utils.js'
+import { BoundedMap } from '../model/bounded-map.js'
 import { chunks } from '../model/lists.js'
 
 /** Of a tree, and so hashes in a path. */
 export const MAX_DEPTH = 5
 
+/** By the lower child: the certificates of one round share most of their paths. */
+const parents = new BoundedMap<string, { high: string; hash: string }>(256)
+
 /** No proposal begins with a zero, so a node never passes for a leaf. Sorting spares a path its lefts and rights. */
 function parentOf(pair: string[]): string {
-  return pair.length === 1 ? pair[0] : bytesToHex(sha256(hexToBytes(`00${pair.toSorted().join('')}`)))
+  if (pair.length === 1) return pair[0]
+  const [low, high] = pair[0] < pair[1] ? pair : [pair[1], pair[0]]
+  const known = parents.get(low)
+  if (known?.high === high) return known.hash
+  const hash = bytesToHex(sha256(hexToBytes(`00${low}${high}`)))
+  parents.set(low, { high, hash })
+  return hash
 }
 
 /** Hashes are in hex. A lone leaf is its own root. */

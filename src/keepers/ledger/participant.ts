@@ -156,7 +156,7 @@ export class Participant {
         this.file(replica, { ...record, yes: { vote, reconfigurations } })
     }
     if (isYes) {
-      raft.lead!.propose(command)
+      raft.lead!.propose(command, true)
       replica.rounds.add(hash, voted)
     } else
       raft.lead!.proposeAttested(command, voteStatement(id, config, term, false), signatures =>
@@ -178,15 +178,17 @@ export class Participant {
     const confirm = (): void => {
       // No other shard and no archive needs to be shown it.
       if (isAlone && certificate.records.length === 0) this.finish(replica, id)
-      leader.afterCommit(() =>
+      const applied = (): void =>
         reply({ kind: 'applied', signature: isAlone ? undefined : host.sign(appliedStatement(id, config)) })
-      )
+      // Its author has its answer already.
+      leader.afterCommit(applied, true)
+      replica.rounds.gather()
     }
     if (lockTable.holdsTwinOf(proposal)) return true
     if (known?.state === 'locked') {
       if (lockTable.isOverfull) return false
       const votes = certificate.votes.map(one => (one.config.id === config.id ? { ...one, config: undefined } : one))
-      leader.propose({ kind: 'commit', id, votes, reconfigurations })
+      leader.propose({ kind: 'commit', id, votes, reconfigurations }, true)
     }
     if (known && known.state !== 'refused') {
       confirm()

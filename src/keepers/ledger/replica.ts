@@ -30,7 +30,7 @@ export class LedgerReplica extends Replica {
   declare protected readonly parts: Parts
   readonly lockTable: LockTable
   readonly records: Records
-  readonly rounds: Rounds = new Rounds(this)
+  readonly rounds: Rounds
   state: LedgerState = { roster: [], isForked: false }
   /** Tells which start of its leader gave it the last snapshot. */
   snapshotIncarnation?: number
@@ -45,6 +45,7 @@ export class LedgerReplica extends Replica {
     const { shards, table } = parts.ledger
     super(parts, shards, config, table.items)
     this.records = table
+    this.rounds = new Rounds(parts, this)
     this.snapshots = new Snapshots(table.items)
     this.lockTable = new LockTable(parts, config, table)
   }
@@ -114,7 +115,7 @@ export class LedgerReplica extends Replica {
 
   override flush(): void {
     this.retryHeld()
-    if (this.raft.lead && !this.parts.journal.isBehind) this.rounds.close()
+    this.rounds.flush()
     this.raft.lead?.flush()
   }
 

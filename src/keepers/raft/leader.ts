@@ -92,7 +92,7 @@ export class Leader<P extends Payloads> {
     this.snapshots.invite(member)
   }
 
-  /** One that `canWait` goes with the next entry or heartbeat, unless its commit is awaited. */
+  /** One that `canWait` goes with the next entry that cannot, or with a heartbeat. */
   propose(command: P['command'], canWait = false): void {
     this.extend({ kind: 'command', command }, canWait)
     this.snapshots.noteApplied(command)
@@ -113,9 +113,14 @@ export class Leader<P extends Payloads> {
   }
 
   /** Once a majority holds all entries so far. */
-  afterCommit(next: () => void): void {
+  afterCommit(next: () => void, canWait = false): void {
+    if (!canWait) this.hurry()
+    this.committing.push({ sequence: this.node.sequence, next })
+  }
+
+  /** The entries so far go with the next flush. */
+  hurry(): void {
     this.urgent = this.node.sequence
-    this.committing.push({ sequence: this.urgent, next })
   }
 
   /**
@@ -123,8 +128,8 @@ export class Leader<P extends Payloads> {
    * It also waits as `afterCommit` does, since a read sees entries that are not committed yet.
    */
   confirm(next: () => void): void {
-    this.urgent = this.node.sequence
-    this.confirming.push({ round: this.round + 1, sequence: this.urgent, next })
+    this.hurry()
+    this.confirming.push({ round: this.round + 1, sequence: this.node.sequence, next })
   }
 
   onAck(from: Member, ack: Rpc<P, 'ack'>): void {
@@ -220,7 +225,7 @@ export class Leader<P extends Payloads> {
     if (this.node.successors) throw new Error('an entry after the last')
     this.node.apply(entry)
     this.log.push(entry)
-    if (!canWait) this.urgent = this.node.sequence
+    if (!canWait) this.hurry()
   }
 
   private isBacked(config: Config, holds: (follower: Progress<P>) => boolean): boolean {
