@@ -106,7 +106,7 @@ const FOR_NODE = [
     /kad-dht.*generated-prefix-list\.js$/,
     code => `export default JSON.parse('${/\[[\d,\s]+\]/.exec(code)?.[0].replace(/\s/g, '')}')`
   ],
-  // A peer brings its own certificate, so the transport's means to make one load only if it dials without.
+  // A peer brings its own certificate, so the transport's means to make one load only if it dials without. Node has WebCrypto.
   [
     /webrtc.dist.src.private-to-public.transport\.js$/,
     code => code.replace(/^import .*(reflect-metadata|x509).*/gm, '')
@@ -115,7 +115,7 @@ const FOR_NODE = [
     /webrtc.dist.src.*get-rtcpeerconnection\.js$/,
     code =>
       code
-        .replace(/^import .*generate-certificates.*/m, '')
+        .replace(/^(import .*(generate-certificates|peculiar.webcrypto).*|const crypto = new Crypto.*)/gm, '')
         .replace(
           'await generateTransportCertificate',
           "await (await import('./generate-certificates.js')).generateTransportCertificate"

@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs'
 import type { RequestListener } from 'node:http'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import serveCompressed from 'express-static-gzip'
 
 const HEADERS = { 'cache-control': 'no-cache', 'x-content-type-options': 'nosniff', 'referrer-policy': 'no-referrer' }
 const NOT_BUILT = 'This peer is running, but the browser client is not built. Run "npm run build", then reload.\n'
@@ -17,9 +16,15 @@ export function packageFolder(): string {
 
 export const clientFolder = (): string => join(packageFolder(), 'dist', 'client')
 
+/** Most peers are never asked for a file, so this loads at the first request. */
+async function serveFiles(folder: string) {
+  const { default: serveCompressed } = await import('express-static-gzip')
+  return serveCompressed(folder, { serveStatic: { acceptRanges: false, redirect: false } })
+}
+
 /** `base` is the path of the public URL, which a proxy may or may not take off. */
 export function servePage(folder: string, invite: () => string | undefined, base = '/'): RequestListener {
-  const serveFile = serveCompressed(folder, { serveStatic: { acceptRanges: false, redirect: false } })
+  let files: ReturnType<typeof serveFiles> | undefined
   return (request, response) => {
     const say = (status: number, text: string): void => {
       if (response.headersSent) return void response.destroy()
@@ -38,9 +43,13 @@ export function servePage(folder: string, invite: () => string | undefined, base
     const path = asked.startsWith(base) ? asked.slice(base.length - 1) : asked
     request.url = path
     if (path !== '/invite')
-      return serveFile(Object.assign(request, { path: path === '/' ? '/index.html' : path }), response, () =>
-        path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')
-      )
+      return void (files ??= serveFiles(folder))
+        .then(serveFile =>
+          serveFile(Object.assign(request, { path: path === '/' ? '/index.html' : path }), response, () =>
+            path === '/' ? say(503, NOT_BUILT) : say(404, 'Not found.\n')
+          )
+        )
+        .catch(() => say(500, 'The page cannot be served.\n'))
     const text = invite()
     return text ? say(200, text) : say(404, 'This peer has no invite for everyone.\n')
   }
