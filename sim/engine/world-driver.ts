@@ -1,5 +1,6 @@
 // The driver of one peer's shared world, and of the gossip router, disk and streams under it.
 import { seededRandom } from '../../overlay/index.js'
+import { Recovery } from '../../src/keepers/recovery/recovery.js'
 import { BUILT_IN } from '../../src/world/behaviours/built-in/index.js'
 import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../../src/world/index.js'
 import type { Random } from '../kernel/random.js'
@@ -46,6 +47,7 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
       scene: objects?.scene ?? EMPTY_SCENE,
       behaviours: { ...BUILT_IN, ...(behaviours ?? objects?.behaviours) },
       host: this,
+      Recovery,
       keeping: {
         disk: this.disk,
         streams: this.streams,

@@ -38,7 +38,7 @@ import { Ledger } from './ledger/ledger.js'
 import type { Parts } from './ledger/needs.js'
 import { migrate } from './migration.js'
 import { Disclosure } from './recovery/disclosure.js'
-import { Recovery } from './recovery/recovery.js'
+import type { Recovery } from './recovery/recovery.js'
 import { Saves } from './saves/saves.js'
 import { Candidacy } from './shards/candidacy.js'
 import { ShardReader } from './shards/reader.js'
@@ -97,7 +97,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
 
   readonly ledger: Ledger
   readonly disclosure: Disclosure = new Disclosure(this)
-  readonly recovery: Recovery = new Recovery(this)
+  readonly recovery: Recovery | undefined
   readonly saves: Saves = new Saves(this)
   readonly decrees: Decrees = new Decrees(this)
   readonly checkpoints = new Checkpoints(this)
@@ -109,7 +109,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     volunteer: (member, said) => this.rings.forEach(({ recruits }) => recruits.onVolunteer({ ...said, member })),
     epoch: (_, { bytes }) => this.epochs.take(bytes),
     survey: (from, said) => this.disclosure.onSurvey(from, said),
-    surveyed: (from, said) => this.recovery.onAnswer(from, said),
+    surveyed: (from, said) => this.recovery?.onAnswer(from, said),
     holdSaved: (from, said) => this.saves.onHold(from, said),
     heldSaved: (from, said) => this.saves.onHeld(from, said),
     decreeSum: (from, said) => this.decrees.onSum(from, said),
@@ -124,7 +124,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   }
 
   constructor(
-    peer: LocalPeerOptions,
+    peer: LocalPeerOptions & { Recovery?: typeof Recovery },
     network: Pick<Network, 'clock' | 'proofs' | 'neighbours' | 'addressBook' | 'messenger'>,
     readonly live: LiveWorld,
     { stored, ...options }: KeepingOptions
@@ -147,6 +147,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     this.quota = new Quota(options.quotaBytes ?? DEFAULT_QUOTA_BYTES, () => [this.items, ...this.ledger.stores])
     this.archive = new Archive(this)
     this.ledger = new Ledger(this)
+    this.recovery = peer.Recovery && new peer.Recovery(this)
   }
 
   get deadline(): number {
@@ -217,7 +218,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     this.candidacy.tick()
     this.archiveShards.tick(lateMs)
     ledger.tick(lateMs)
-    for (const part of [this.disclosure, this.recovery]) part.tick()
+    for (const part of [this.disclosure, this.recovery]) part?.tick()
     for (const part of [shardMerger, shardRepair, compaction, tombstones, uploader, mirror, strays]) part.tick()
     for (const part of [this.decrees, this.blockServer, this.blockFetcher]) part.tick()
   }

@@ -136,6 +136,8 @@ export async function enterSteered(
     if (code || rendezvous.urls.length > 0) deadline = runtime.now() + ENTER_MS
     const remainingMs = deadline - runtime.now()
     if (store.folder !== undefined && store.slot > 0) console.warn(furtherSlot(store.folder, store.slot))
+    const mayRecover = !isPage || definition.format === 1
+    const recovery = mayRecover ? await import('../keepers/recovery/recovery.js') : undefined
     const disk = await store.openDisk(worldId)
     undo = () => Promise.all([stopNode(node), disk.close()]).then(store.close)
     const last: Partial<Kept> = steering.isVisit ? store.kept : {}
@@ -168,6 +170,7 @@ export async function enterSteered(
       keep,
       quota,
       openSite: site,
+      Recovery: recovery?.Recovery,
       ...means,
       ...world
     })

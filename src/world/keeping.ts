@@ -166,8 +166,8 @@ export function createKeeping(wiring: Wiring, enter: (now: number) => Refusal | 
       listed(now, 'save', 'witnesses', done, done => keepers.saves.save(key, value, wallClockMs, done)),
     saved: (now, key, person, done) =>
       listed(now, 'saved', 'archive', done, done => keepers.saves.saved(key, person, done)),
-    survey: (now, done) => call(now, () => recovery.survey(done)),
-    recover: (now, wallClockMs, done) => call(now, () => recovery.recover(wallClockMs, done)),
+    survey: (now, done) => call(now, () => recovery!.survey(done)),
+    recover: (now, wallClockMs, done) => call(now, () => recovery!.recover(wallClockMs, done)),
 
     addAsset: (now, levels, kept) => call(now, () => keepers.blockStore.add(levels, kept)),
     cacheAsset: (now, levels) => call(now, () => keepers.blockStore.cacheWhole(levels)),

@@ -1,5 +1,6 @@
 // What a driver (libp2p or the simulator) hands to the shared world, and what it gets back.
 
+import type { Recovery } from '../keepers/recovery/recovery.js'
 import type { Delivery, Motion } from '../../overlay/index.js'
 import type { LocalPeerOptions } from '../messaging/local-peer.js'
 import type { Diagnosis } from '../model/diagnosis.js'
@@ -24,7 +25,8 @@ export interface SharedWorldOptions extends LocalPeerOptions, Edition {
   /** All that this peer can run, the built-in ones included. */
   behaviours: Behaviours
   keeping: KeepingOptions
-
+  /** A page needs it only to hand over a world of version 0.1, so its driver loads it. */
+  Recovery?: typeof Recovery
   /** Lets the peers of one process share what they have parsed and verified. */
   proofs?: ProofCache
 }

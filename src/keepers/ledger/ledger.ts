@@ -58,7 +58,7 @@ export class Ledger {
         if (!isNamed || config.id === this.epochs.current!.first.id) return []
         return descentOf(config, reconfigurations, parts.founder, verify)
       },
-      isComing: () => parts.recovery.isAboutToHandOver,
+      isComing: () => parts.recovery?.isAboutToHandOver ?? false,
       served: config => this.status.served(position => covers(config, position)),
       failed: (position, failure) => this.status.failed(position, failure)
     })

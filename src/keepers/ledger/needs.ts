@@ -17,7 +17,7 @@ export interface Parts extends Below {
 
   // Of the folders above:
   readonly decrees: { readonly namings: ReadonlyMap<string, readonly Naming[]>; issue(decree: Decree): void }
-  readonly recovery: { readonly isAboutToHandOver: boolean }
+  readonly recovery?: { readonly isAboutToHandOver: boolean }
   readonly saves: { offerToLedger(range: Range, listed: ReadonlyMap<string, number>): void }
 }
 

@@ -49,7 +49,9 @@ export type News = { id: string } & (
 )
 
 export interface DriverOptions<Stack extends NetworkStack = NetworkStack>
-  extends Pick<EnterOptions, 'uploadBudget' | 'carry' | 'keep' | 'quota'>, Pick<SharedWorldOptions, 'proofs'> {
+  extends
+    Pick<EnterOptions, 'uploadBudget' | 'carry' | 'keep' | 'quota'>,
+    Pick<SharedWorldOptions, 'proofs' | 'Recovery'> {
   runtime: Runtime
   connect: (inputs: StackInputs) => Stack
   /** Checks what any `person` has signed. */
@@ -267,6 +269,7 @@ export function createDriver<Stack extends NetworkStack>(
     behaviours,
     host: worldHost,
     keeping,
+    Recovery: options.Recovery,
     proofs
   })
 
