@@ -27,15 +27,29 @@ export const MAX_RANKED_WRITES = 1024
 /** A follower's items are compared with its leader's in this many parts. */
 export const BUCKETS = 64
 
-const key = s.text(MAX_KEY_BYTES)
+const textKey = s.text(MAX_KEY_BYTES)
+/** Most keys are of an object that is no part of another, and name it twice in hex. */
+const ROOT_KEY = /^o\/([-,\d]{1,21})\/([0-9a-f]{24})\/00\/\2$/
+const key = s.mapped(
+  s.union({ text: { text: textKey }, root: { region: s.text(21), id: s.id } }),
+  read => (read.kind === 'text' ? read.text : `o/${read.region}/${read.id}/00/${read.id}`),
+  (text: string) => {
+    const root = ROOT_KEY.exec(text)
+    return root ? { kind: 'root' as const, region: root[1], id: root[2] } : { kind: 'text' as const, text }
+  }
+)
 export const proof = s.bytes(MAX_CERTIFICATE_BYTES)
 const hashes = s.list(s.struct({ key, hash: s.i32 }), MAX_BATCH)
 
 /** Items, and those of their proofs that the receiver may lack. */
-export const bundle = s.struct({
-  items: s.list(s.struct({ key, hash: s.i32, fingerprints: s.list(s.u48, MAX_PROOFS) }), 2 * MAX_BATCH),
-  proofs: s.list(proof, 8 * MAX_PROOFS)
-})
+const bundleWith = (key: s.Shape<string>) =>
+  s.struct({
+    items: s.list(s.struct({ key, hash: s.i32, fingerprints: s.list(s.u48, MAX_PROOFS) }), 2 * MAX_BATCH),
+    proofs: s.list(proof, 8 * MAX_PROOFS)
+  })
+const bundle = bundleWith(key)
+/** As checkpoints have it. */
+export const storedBundle = bundleWith(textKey)
 
 const whereabouts = s.struct({ peerRecord: s.bytes(MAX_PEER_RECORD_BYTES), x: s.wide, z: s.wide, ageMs: s.count })
 

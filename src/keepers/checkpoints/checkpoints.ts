@@ -1,5 +1,5 @@
 // A world, or one person's things, as pages that prove themselves.
-import { bundle, type Bundle } from '../../messaging/shard-messages.js'
+import { storedBundle, type Bundle } from '../../messaging/shard-messages.js'
 import type { Answer, Page } from '../../model/keeping.js'
 import { CALL_TIMEOUT_MS, MAX_DECREES } from '../../model/limits.js'
 import { Refusal } from '../../model/refusal.js'
@@ -33,7 +33,7 @@ const GATHERING =
 
 const RESTLESS = "The ledger's groups kept trading with each other while they were read; try again at a quieter time."
 
-export const pageShape = s.struct({ format: s.count, bundle, decrees: s.list(s.bytes(512), MAX_DECREES) })
+export const pageShape = s.struct({ format: s.count, bundle: storedBundle, decrees: s.list(s.bytes(512), MAX_DECREES) })
 
 type Scope = 'world' | 'inventory'
 
