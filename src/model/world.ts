@@ -59,6 +59,8 @@ export interface WorldHost {
   event(event: ObjectEvent): void
   /** An object that this peer held or had pinned has passed to another. */
   lost(id: string): void
+  /** News of another peer's edit has just changed it. */
+  edited?(id: string): void
   /** A behaviour threw. */
   failed(id: string, behaviour: string, error: unknown): void
 }

@@ -103,6 +103,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   const driver = createDriver(parts, peerRecords, {
     placed: () => placement.check(),
     deliver: arrivals.take,
+    edited: id => objects.tellOf(id),
     offended(offence, peerRecord) {
       if (offence === 'banned' && peerRecord) parts.door.notices.turnedAway(peerRecord)
       cheats.take({ id: peerRecord?.id ?? null, offence })

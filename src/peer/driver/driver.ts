@@ -71,6 +71,7 @@ interface DriverEvents {
   deliver: (message: Arrival) => void
   offended: (offence: Offence, peerRecord: PeerRecord | undefined) => void
   news: (news: News) => void
+  edited: (id: string) => void
   /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its work. */
   pulse: () => void
 }
@@ -243,6 +244,7 @@ export function createDriver<Stack extends NetworkStack>(
         .then(engine => stopping.signal.aborted || drive((_, now) => world.usePhysics(now, engine)))
     },
     event: event => report({ kind: 'event', id: event.object, ...event }),
+    edited: id => queueMicrotask(() => events.edited(id)),
     lost: id => report({ kind: 'lost', id }),
     failed: (id, behaviour, error) => report({ kind: 'failed', id, behaviour, error })
   }

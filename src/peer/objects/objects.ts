@@ -29,6 +29,8 @@ export interface Objects {
   riding(): WorldObject | null
   /** Emits `add`, `change` and `remove` for what has happened since the last call. */
   tell(): void
+  /** Emits an object's `change` now, if it may. */
+  tellOf(id: string): void
   hear(news: News): void
 }
 
@@ -173,9 +175,15 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
     },
 
     tell() {
-      if (isWatched()) changes.compare(withFollowed(world.look(runtime.now())))
+      if (isWatched()) changes.compare(withFollowed(world.look(runtime.now())), runtime.now())
       else changes.forget()
       faults.review()
+    },
+
+    tellOf(id) {
+      const view = events.isHeard('change') && byId(id)
+      // A part waits for its parent's change.
+      if (view && view.parent === null) changes.hurry(view, runtime.now())
     },
 
     hear(news) {

@@ -142,6 +142,7 @@ export class Multicast {
       if (record.kind === 'definition') object ??= isKept ? store.define(record) : undefined
       else if (object && store.offer(object, record, now - ageMs)) {
         if (object.isParked && interest.of(object.tile).isKept) store.list(object)
+        if (record.kind === 'edit') this.parts.host.edited?.(object.id)
       }
       if (object) held.add(object)
       // A certificate may be about objects on other tiles too.
