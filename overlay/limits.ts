@@ -1,6 +1,6 @@
 // Bounds that drivers and users meet. Those that only tune the protocol are in tuning.ts.
 
-export const PROTOCOL_VERSION = 3
+export const PROTOCOL_VERSION = 4
 
 /** Links at once, incoming ones included. */
 export const MAX_LINKS = 48

@@ -9,6 +9,8 @@ export const FOREVER = Infinity
 
 /** A receiver's copy of a pose is renewed at this age. It is all that a standing avatar costs. */
 export const HEARTBEAT_MS = 2000
+/** A relay lets a copy get a little older, so that its heartbeats for several peers share a frame. */
+export const RELAYED_HEARTBEAT_MS = HEARTBEAT_MS + 500
 /** A heartbeat is overdue, allowing for its delay. */
 export const PING_AFTER_MS = HEARTBEAT_MS + 300
 /** The ping went unanswered too. Other links then take over its cell, before what it reported expires. */
@@ -70,11 +72,11 @@ export interface Tuning extends Required<Omit<WorldRules, 'first'>> {
 }
 
 /** News of a peer needs about this long to arrive over two or three hops. */
-const LOOK_AHEAD_SECONDS = 0.45
+const LOOK_AHEAD_SECONDS = 0.4
 /** An avatar at the first speed limit takes this long, at least, to stray from its site. A revision may halve that. */
 const STRAY_SECONDS = 0.15
-/** A sweep, and a request that two relays may have to pass on. */
-const PEER_RECORD_SECONDS = 1.5
+/** The time to fetch a peer record: a sweep, and a request that two relays may have to pass on. */
+export const PEER_RECORD_MS = 1500
 
 let latest: { key: string; tuning: Tuning } | undefined
 
@@ -113,13 +115,13 @@ function derive(rules: WorldRules, looseness: number): Tuning {
     gridMetres: strayMetres / 16,
     strayMetres,
     rangeMetres: rangeAt(maxSpeed),
-    peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + 2 * maxSpeed * PEER_RECORD_SECONDS),
+    peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + (2 * maxSpeed * PEER_RECORD_MS) / 1000),
     nearErrorMetres: looseness * nearErrorMetres,
-    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.009),
+    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.012),
     tickMs: crossingMs < 1000 ? 50 : 100,
-    reviewMs: clamp(crossingMs / 50, 50, 280),
-    lazyMs: clamp(crossingMs / 8, 100, 1200),
-    lingerMs: clamp(crossingMs / 8, 300, 1200),
+    reviewMs: clamp(crossingMs / 25, 50, 600),
+    lazyMs: clamp(crossingMs / 5, 100, 1400),
+    lingerMs: clamp(crossingMs / 8, 200, 1200),
     positionBytes
   }
 }

@@ -49,7 +49,7 @@ export class SpeedLimiter {
     pose.vx = (dx * pace) | 0
     pose.vy = (dy * pace) | 0
     pose.vz = (dz * pace) | 0
-    pose.ax = pose.ay = pose.az = 0
+    pose.ax = pose.ay = pose.az = pose.turn = 0
   }
 
   tell(pose: Pose, isJump: boolean): void {

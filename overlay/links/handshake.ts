@@ -4,7 +4,7 @@ import type { Core } from '../core.js'
 import { checkSite } from '../guards/movement-check.js'
 import { OffenceError } from '../guards/offence-error.js'
 import { PROTOCOL_VERSION } from '../limits.js'
-import { Place } from '../motion/place.js'
+import { copySquare, Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import { equalBytes, Malformed, type Reader, type Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -38,6 +38,8 @@ export function writeHello(core: Core, link: Link, writer: Writer): void {
   if (link.isOutgoing && !(flags & code.HELLO_WANTS_PEER_RECORD)) writer.u16(link.peer?.peerRecord?.fingerprint ?? 0)
   if (flags & code.HELLO_HAS_ECHO) writeEcho(link, now, writer)
   writePose(writer, core.tuning, now, self.pose, self.place)
+  copySquare(link.toldSquare, self.place)
+  link.reportUnder(code.OWN_REFERENCE)?.markSent(true)
   link.toldNeed = link.need
   link.toldLowSlots = link.toldHighSlots = 0
   link.toldVersion = -1
@@ -94,7 +96,10 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
   peerTable.takePeerRecord(peer, peerRecord, true)
   const active = links.activate(link, peer)
   link.movement.begin(pose, place)
-  core.updateFilter.receive(peer, pose, place, link)
+  copySquare(link.theirSquare, place)
+  // With no round trip measured yet, this pose is dated worse than one that is held. The dialler's next frame has another.
+  if (link.isOutgoing || !peer.isCurrent || !peer.place.isPlaced || !place.isPlaced)
+    core.updateFilter.receive(peer, pose, place, link)
   link.owed |= link.isOutgoing ? OWES_ECHO : OWES_HELLO
   core.outbox.flushWithin(link, 0)
   core.propsSubscriber.consider(peer)

@@ -6,7 +6,7 @@ import { OffenceError, RulesDiffer } from '../guards/offence-error.js'
 import { PEER_RECORDS, MAX_REFERRALS_PER_LINK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { reaching } from '../lists.js'
-import { Place } from '../motion/place.js'
+import { copySquare, Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import { MAX_SHORT_ID, NO_SHORT_ID } from '../peers/known.js'
 import { relayAsked } from '../reports/zones.js'
@@ -79,7 +79,7 @@ function readHandshake(core: Core, link: Link, delayMs: number): void {
 }
 
 function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = false): void {
-  const sentAt = core.now - delayMs - (link.clock.roundTripMs >> 1)
+  let sentAt = core.now - delayMs - (link.clock.roundTripMs >> 1)
   if (sentAt > link.heardAt) link.heardAt = sentAt
   if (link.isPinged && delayMs < SUSPECT_AFTER_MS) {
     link.isPinged = link.isSuspect = false
@@ -89,6 +89,8 @@ function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = f
     const kind = reader.varint(code.FIRST_POSE + code.MAX_REFERENCE)
     if (kind >= code.FIRST_POSE) readReport(core, link, kind - code.FIRST_POSE, sentAt, false)
     else readControl(core, link, kind, sentAt)
+    // A link's first echo comes with its first reports, which an assumed round trip would date wrongly.
+    if (kind === code.ECHO) sentAt = core.now - delayMs - (link.clock.roundTripMs >> 1)
   }
   // A joiner takes the reply to this frame as final on who is nearer, so the reply must hold its hints.
   if (isActive(link) && (isHello || !link.peer.place.isPlaced)) core.reportTable.reviewLink(link)
@@ -144,7 +146,7 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
       return
     }
     case code.SAMPLE:
-      return core.spotChecks.receive(link, readSample(reader, core.tuning, link.peer.place))
+      return core.spotChecks.receive(link, readSample(reader, core.tuning, link.theirSquare))
     case code.ACK:
       return core.router.acknowledged(link, reader.u16())
     case code.LINK_MESSAGE:
@@ -178,6 +180,7 @@ function readLinks(core: Core, link: ActiveLink): void {
     const slot = entry & code.SLOT_MASK
     if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
     const shortId = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_SHORT_ID
+    if (shortId === NO_SHORT_ID) link.shrankAt = core.now
     const known = core.linkLists.set(link, slot, shortId)
     if (known) core.sybilQuota.confirm(known, link)
   } while (entry & code.SLOT_HAS_NEXT)
@@ -256,9 +259,12 @@ function readReport(core: Core, link: ActiveLink, reference: number, sentAt: num
   // An unreliable pose can arrive before its `BIND` or after its `UNBIND`; it is then skipped.
   const known = reference < link.bindings.length ? link.bindings[reference] : undefined
   const anchor = isFirst ? undefined : (known ?? core.self).place
-  const hasPlace = readPose(reader, core.tuning, sentAt, pose, place, anchor)
+  const hasPlace = readPose(reader, core.tuning, sentAt, pose, place, anchor, link.theirSquare)
   if (!known) return
-  if (hasPlace && known === link.peer) link.movement.check(core.now, core.tuning, pose, place)
+  if (hasPlace && known === link.peer) {
+    link.movement.check(core.now, core.tuning, pose, place)
+    copySquare(link.theirSquare, place)
+  }
   core.updateFilter.receive(known, pose, hasPlace ? place : undefined, link, sentAt >= link.heardAt)
   considerPeerRecord(core, known, link)
   core.propsSubscriber.consider(known)

@@ -3,6 +3,7 @@ import { MovementCheck } from '../guards/movement-check.js'
 import { Score } from '../guards/reputation.js'
 import { RateLimits, TOLERATED_WORK, WORK } from '../guards/rates.js'
 import { clear, NONE, withRoom, type Listable } from '../lists.js'
+import type { Square } from '../motion/place.js'
 import { NO_SHORT_ID, type KnownPeer } from '../peers/known.js'
 import type { Reusable } from '../pool.js'
 import type { Report } from '../reports/report.js'
@@ -76,6 +77,9 @@ export class Link implements Listable<Link>, Reusable<Link> {
   toldLowSlots = 0
   toldHighSlots = 0
   toldLatestId = 0
+  /** Each end's own square, as it last wrote it. All squares on the link are written relative to their sender's. */
+  readonly toldSquare: Square = { gridX: 0, gridZ: 0 }
+  readonly theirSquare: Square = { gridX: 0, gridZ: 0 }
 
   /** Something that its cell or its `hints` depend on has changed. */
   isCellStale = true
@@ -85,6 +89,8 @@ export class Link implements Listable<Link>, Reusable<Link> {
   hints: readonly KnownPeer[] = NONE
   /** The other end's links, by its slots. */
   neighbourShortIds = new Array<number>(USUAL_SLOTS).fill(NO_SHORT_ID)
+  /** When that list last lost one. */
+  shrankAt = NEVER
   theirNeed = USEFUL
   /** Since when neither end has needed it, else `NEVER`. */
   spareSince = NEVER

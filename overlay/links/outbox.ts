@@ -5,6 +5,7 @@ import { squareApart, type Sited } from '../geometry/site.js'
 import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { NONE } from '../lists.js'
+import { copySquare } from '../motion/place.js'
 import { PEER_RECORDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
@@ -31,6 +32,7 @@ const writer = new Writer(MAX_FRAME_BYTES)
 const shortFrames = Array.from({ length: 128 }, (_, length) => writer.bytes.subarray(0, length))
 
 const isHint = ({ link, subject }: Report): boolean => link.hints.includes(subject)
+const awaitsPlace = ({ placeDueAt }: Report): boolean => placeDueAt !== NEVER
 
 export class Outbox {
   /** Some link has a frame that should not wait for the next tick. */
@@ -117,7 +119,8 @@ export class Outbox {
       link.toldVersion !== links.listVersion ||
       link.notices.length > 0 ||
       link.samples.length > 0 ||
-      link.queuedBytes > 0
+      link.queuedBytes > 0 ||
+      link.reports.some(awaitsPlace)
     link.flushAt = NEVER
     this.begin(hasNews || urgency === VITAL)
     this.writeControl(link)
@@ -270,14 +273,14 @@ export class Outbox {
   private writeSamples(link: ActiveLink): void {
     const { samples } = link
     if (samples.length === 0) return
-    const { tuning, now, self, budget } = this.core
+    const { tuning, now, budget } = this.core
     link.samples = NONE
-    if (link.reportUnder(code.OWN_REFERENCE)?.sentPlace !== self.place.version || !budget.affords(DETAIL)) return
+    if (!budget.affords(DETAIL)) return
     for (const known of samples) {
       if (!known.isCurrent || !this.makeRoom(link, MAX_SAMPLE_BYTES)) continue
       writer.u8(code.SAMPLE)
       // As the other end will have it when the frame arrives.
-      writeSample(writer, tuning, now + (link.clock.roundTripMs >> 1), known, self.place)
+      writeSample(writer, tuning, now + (link.clock.roundTripMs >> 1), known, link.toldSquare)
     }
   }
 
@@ -301,10 +304,11 @@ export class Outbox {
       writer.varint(report.reference)
       writer.u48(incarnation)
     } else writer.varint(code.FIRST_POSE + report.reference)
-    writePose(writer, this.core.tuning, this.core.now, pose, report.sentPlace === place.version ? undefined : place)
-    report.sent.copy(pose)
-    report.sentPlace = place.version
-    if (this.isReliable) report.reliableAt = pose.time
+    const { toldSquare } = report.link
+    const newPlace = report.sentPlace === place.version ? undefined : place
+    writePose(writer, this.core.tuning, this.core.now, pose, newPlace, toldSquare)
+    if (report.reference === code.OWN_REFERENCE) copySquare(toldSquare, place)
+    report.markSent(this.isReliable)
   }
 
   /** Sends the frame and starts another if `bytes` would not fit. False when the link takes no more. */

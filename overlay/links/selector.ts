@@ -4,6 +4,7 @@ import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import type { KnownPeer } from '../peers/known.js'
 import { mix } from '../random.js'
+import { msUntilSight } from '../reports/patience.js'
 import * as tuning from '../tuning.js'
 import { NEVER } from '../tuning.js'
 import { ESSENTIAL, EVICTED, UNNEEDED, USEFUL } from '../wire/codes.js'
@@ -21,6 +22,8 @@ const YIELD_USEFUL_MS = 2500
 const MAX_PENDING_DIALS = 16
 /** A link stays until its avatar is this much further off than would earn it a dial. */
 const HYSTERESIS = 1.6
+/** Or, where few are in sight, until it is this far from coming into sight: in a fast world that is further. */
+const RETURN_MS = 1000
 
 let squares = new Float64Array(256)
 
@@ -97,7 +100,9 @@ export class LinkSelector {
     if (now - link.since < MIN_LINK_AGE_MS && (isInRange || link.isProbe)) return USEFUL
     // A peer that cannot afford a link says so, or the other end would keep it.
     if (budget.shedsOptionalLinks) return link.theirNeed === ESSENTIAL ? UNNEEDED : EVICTED
-    return this.earnsLink(peer, HYSTERESIS) || this.isBridge(link) ? USEFUL : UNNEEDED
+    const maySoonReturn =
+      isInRange && msUntilSight(this.core, self, peer) < RETURN_MS && this.crowd <= tuning.NEAR_LINKS
+    return this.earnsLink(peer, HYSTERESIS) || maySoonReturn || this.isBridge(link) ? USEFUL : UNNEEDED
   }
 
   /** A neighbour that cannot be dialled is seen through a common link. Both keep the same one: that of the lowest incarnation id. */

@@ -1,7 +1,7 @@
 // How this peer appears to others: the pose sampled from its avatar, and the site that trails it.
 import type { PeerRecord } from '../peer-record.js'
 import type { Core } from '../core.js'
-import { Place } from '../motion/place.js'
+import { Place, VERSIONS } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import type { KnownPeer } from '../peers/known.js'
 import type { Motion } from '../types.js'
@@ -9,7 +9,7 @@ import type { Referral } from '../wire/messages.js'
 import { SpeedLimiter } from '../guards/speed-limiter.js'
 
 /** A new site is put this share of `strayMetres` ahead of a moving avatar, so that it lasts longer. */
-const AHEAD_SHARE = 0.7
+const AHEAD_SHARE = 0.9
 /** No further ahead than the avatar will get in this time, since it may turn. */
 const AHEAD_SECONDS = 1
 
@@ -130,6 +130,7 @@ export class Presence {
     if (this.isWatched) this.setPeerRecord(host.revisePeerRecord())
     for (const report of self.reports) report.owesPeerRecord ||= report.isOpen
     this.moveSite()
+    this.publish()
     if (distance > tuning.rangeMetres && links.active.length > 0) join.begin()
     // Whoever asked for the jump waits to hear that it is over, however short it was.
     else if (wasAskedFor && self.place.isPlaced) host.placed(0)
@@ -156,12 +157,12 @@ export class Presence {
     self.place.gridZ = Math.floor((z + vz * seconds) / 100 / tuning.gridMetres) | 0
     self.locate(tuning.gridMetres)
     reportTable.ownSiteChanged()
-    this.publish()
+    this.publish(true)
   }
 
-  private publish(): void {
+  private publish(isOnlyNewSite = false): void {
     const { place, reports } = this.core.self
-    place.version = (place.version + 1) & 255
-    for (const report of reports) report.touch()
+    place.version = (place.version + 1) % VERSIONS
+    for (const report of reports) report.repeat(isOnlyNewSite)
   }
 }

@@ -3,8 +3,9 @@ import { MAX_COORDINATE } from '../limits.js'
 import { FOREVER } from '../tuning.js'
 import type { AvatarState, Motion, Quaternion, Vector3 } from '../types.js'
 import { PositionHistory } from './history.js'
-import { accelerated, ACCELERATION_SECONDS, type Pose } from './pose.js'
+import { accelerated, ACCELERATION_SECONDS, TURN_STEP, type Pose } from './pose.js'
 import { NO_ORIENTATION, packOrientation, packSpin, spun } from './rotation.js'
+import { TurnEstimator } from './turn.js'
 
 /** The most that an acceleration may be, in speed limits a second: from full speed to full speed back. */
 export const MAX_ACCELERATION_RATIO = 2 / ACCELERATION_SECONDS
@@ -24,6 +25,7 @@ export class Avatar {
   private animation = 0
   private animationSince = 0
   private history: PositionHistory | undefined
+  private readonly turn = new TurnEstimator()
 
   constructor(
     position: Readonly<Vector3>,
@@ -79,6 +81,7 @@ export class Avatar {
     setWithin(this.position, motion.position, Infinity)
     setWithin(this.velocity, velocity, this.maxSpeed)
     this.accelerate(acceleration ?? STILL)
+    this.turn.add(now, acceleration ? STILL : this.velocity)
   }
 
   positionAt(now: number, axis: number): number {
@@ -105,9 +108,12 @@ export class Avatar {
     pose.x = centi(this.positionAt(now, 0))
     pose.y = centi(this.positionAt(now, 1))
     pose.z = centi(this.positionAt(now, 2))
-    pose.vx = centi(this.velocityAt(now, 0))
+    const angle = this.turn.tangentAngleAt(now)
+    const [vx, vz] = [this.velocityAt(now, 0), this.velocityAt(now, 2)]
+    pose.vx = centi(angle === 0 ? vx : vx * Math.cos(angle) - vz * Math.sin(angle))
     pose.vy = centi(this.velocityAt(now, 1))
-    pose.vz = centi(this.velocityAt(now, 2))
+    pose.vz = centi(angle === 0 ? vz : vz * Math.cos(angle) + vx * Math.sin(angle))
+    pose.turn = Math.round(this.turn.rateAt(now) / TURN_STEP) | 0
     pose.ax = isAccelerating ? centi(this.acceleration[0]) : 0
     pose.ay = isAccelerating ? centi(this.acceleration[1]) : 0
     pose.az = isAccelerating ? centi(this.acceleration[2]) : 0

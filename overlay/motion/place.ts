@@ -1,6 +1,20 @@
+/** Seven bits. */
+export const VERSIONS = 128
+
+/** A square of the grid that sites stand in. */
+export interface Square {
+  gridX: number
+  gridZ: number
+}
+
+export function copySquare(to: Square, { gridX, gridZ }: Square): void {
+  to.gridX = gridX
+  to.gridZ = gridZ
+}
+
 /** The part of a peer's state that seldom changes and is sent reliably: its site and its status. All integers. */
-export class Place {
-  /** Rises by one, modulo 256, with any change to the rest. */
+export class Place implements Square {
+  /** Rises by one, modulo `VERSIONS`, with any change to the rest. */
   version = 0
   gridX = 0
   gridZ = 0
@@ -33,10 +47,12 @@ export class Place {
   }
 
   equals(other: Place): boolean {
+    const isSameSite = this.gridX === other.gridX && this.gridZ === other.gridZ
+    return this.version === other.version && isSameSite && this.hasStatusOf(other)
+  }
+
+  hasStatusOf(other: Place): boolean {
     return (
-      this.version === other.version &&
-      this.gridX === other.gridX &&
-      this.gridZ === other.gridZ &&
       this.isPlaced === other.isPlaced &&
       this.teleports === other.teleports &&
       this.peerRecordRevision === other.peerRecordRevision &&
@@ -48,6 +64,6 @@ export class Place {
   }
 
   isNewerThan(other: Place): boolean {
-    return (this.version - other.version) << 24 > 0
+    return (this.version - other.version) << 25 > 0
   }
 }

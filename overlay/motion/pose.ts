@@ -12,6 +12,11 @@ export function accelerated(seconds: number): number {
   return during * (seconds - during / 2)
 }
 
+/** A turn holds this long, and for half a circle at most. */
+const TURN_SECONDS = 1.5
+/** Radians a second in one step of `Pose.turn`. */
+export const TURN_STEP = 0.05
+
 /** All integers, as on the wire: centimetres and local milliseconds. Poses are overwritten, never allocated anew. */
 export class Pose {
   /** When it was true, on this peer's clock. */
@@ -27,6 +32,8 @@ export class Pose {
   ax = 0
   ay = 0
   az = 0
+  /** The rate at which its heading turns from x toward z. A pose has this or an acceleration. */
+  turn = 0
   orientation = NO_ORIENTATION
   spin = 0
   animation = 0
@@ -50,6 +57,7 @@ export class Pose {
     this.ax = from.ax
     this.ay = from.ay
     this.az = from.az
+    this.turn = from.turn
     this.orientation = from.orientation
     this.spin = from.spin
     this.animation = from.animation
@@ -62,9 +70,9 @@ export class Pose {
     return Math.abs(gapMs) > 1500 ? gapMs > 0 : (this.sequence - other.sequence) << 24 > 0
   }
 
-  /** Neither accelerating nor spinning. */
+  /** Not accelerating, turning or spinning. */
   get isStraight(): boolean {
-    return (this.ax | this.ay | this.az | this.spin) === 0
+    return (this.ax | this.ay | this.az | this.turn | this.spin) === 0
   }
 
   /** Metres a second between the two velocities. */
@@ -73,7 +81,9 @@ export class Pose {
   }
 
   xAt(now: number): number {
-    return reckon(this.x, this.vx, this.ax, this.secondsTo(now))
+    const seconds = this.secondsTo(now)
+    if (this.turn === 0) return reckon(this.x, this.vx, this.ax, seconds)
+    return reckonArc(this.x, this.vx, -this.vz, this.turn, seconds)
   }
 
   yAt(now: number): number {
@@ -81,7 +91,9 @@ export class Pose {
   }
 
   zAt(now: number): number {
-    return reckon(this.z, this.vz, this.az, this.secondsTo(now))
+    const seconds = this.secondsTo(now)
+    if (this.turn === 0) return reckon(this.z, this.vz, this.az, seconds)
+    return reckonArc(this.z, this.vz, this.vx, this.turn, seconds)
   }
 
   orientationAt(now: number): Quaternion | null {
@@ -91,12 +103,14 @@ export class Pose {
 
   stateAt(now: number): AvatarState {
     const during = Math.min(this.secondsTo(now), ACCELERATION_SECONDS)
+    const angle = TURN_STEP * this.turn * turningSeconds(this.turn, this.secondsTo(now))
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)]
     return {
       position: [this.xAt(now), this.yAt(now), this.zAt(now)],
       velocity: [
-        (this.vx + this.ax * during) / 100,
+        (this.vx * cos - this.vz * sin + this.ax * during) / 100,
         (this.vy + this.ay * during) / 100,
-        (this.vz + this.az * during) / 100
+        (this.vz * cos + this.vx * sin + this.az * during) / 100
       ],
       orientation: this.orientationAt(now),
       animation: this.animation,
@@ -106,13 +120,11 @@ export class Pose {
 
   /** Square metres between where this pose and another put the avatar at one moment. */
   squareErrorAt(other: Pose, now: number): number {
-    const mine = this.secondsTo(now)
-    const theirs = other.secondsTo(now)
     const isLevel = this.y === other.y && (this.vy | this.ay | other.vy | other.ay) === 0
     return (
-      (reckon(this.x, this.vx, this.ax, mine) - reckon(other.x, other.vx, other.ax, theirs)) ** 2 +
+      (this.xAt(now) - other.xAt(now)) ** 2 +
       (isLevel ? 0 : (this.yAt(now) - other.yAt(now)) ** 2) +
-      (reckon(this.z, this.vz, this.az, mine) - reckon(other.z, other.vz, other.az, theirs)) ** 2
+      (this.zAt(now) - other.zAt(now)) ** 2
     )
   }
 
@@ -132,4 +144,18 @@ export class Pose {
 function reckon(position: number, velocity: number, acceleration: number, seconds: number): number {
   const moved = position + velocity * seconds
   return (acceleration === 0 ? moved : moved + acceleration * accelerated(seconds)) / 100
+}
+
+function turningSeconds(turn: number, seconds: number): number {
+  return Math.min(seconds, TURN_SECONDS, Math.PI / (TURN_STEP * Math.abs(turn)))
+}
+
+/** `across` is this axis of the velocity, turned by a right angle. */
+function reckonArc(position: number, velocity: number, across: number, turn: number, seconds: number): number {
+  const rate = TURN_STEP * turn
+  const during = turningSeconds(turn, seconds)
+  const cos = Math.cos(rate * during)
+  const sin = Math.sin(rate * during)
+  const turned = (velocity * sin + across * (1 - cos)) / rate
+  return (position + turned + (velocity * cos + across * sin) * (seconds - during)) / 100
 }

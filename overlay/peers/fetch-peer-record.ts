@@ -1,7 +1,8 @@
 // Peer records are fetched, not pushed: only the receiver knows which it has, and many in range are never seen.
 import type { Core } from '../core.js'
 import type { KnownPeer } from './known.js'
-import { NEVER } from '../tuning.js'
+import { patienceUntilSight } from '../reports/patience.js'
+import { NEVER, PEER_RECORD_MS } from '../tuning.js'
 import { ASK_PEER_RECORD } from '../wire/codes.js'
 import type { Link } from '../links/link.js'
 
@@ -21,7 +22,7 @@ export function isNearlyInView({ now, avatar, tuning }: Core, { pose }: KnownPee
 }
 
 export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): void {
-  const { now, self, tuning, outbox } = core
+  const { now, self, outbox } = core
   const source = known.link ?? primary ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
   if (!source || source.isBackedUp || (known.peerRecordAskedOf && now - known.peerRecordAskedAt < TIMEOUT_MS)) return
   known.peerRecordAskedAt = now
@@ -29,9 +30,8 @@ export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): 
   known.peerRecordAskedOf = source
   source.notices.push(ASK_PEER_RECORD, source.bindings.indexOf(known))
   // In a slow world a peer record is fetched well before it is needed, so the request can share a frame.
-  const isSlow = tuning.reviewMs > tuning.tickMs
-  const mayWait = isSlow && known.place.isPlaced && self.place.isPlaced && !known.isPeerRecordOwed
-  outbox.flushWithin(source, mayWait ? tuning.reviewMs : 0)
+  const mayWait = !known.isEnclosing && known.place.isPlaced && self.place.isPlaced && !known.isPeerRecordOwed
+  outbox.flushWithin(source, mayWait ? patienceUntilSight(core, self, known, PEER_RECORD_MS / 2) : 0)
 }
 
 /** A source that has stopped will not answer, so another is asked at once. */

@@ -78,9 +78,10 @@ export class PeerTable {
       place.teleports !== known.place.teleports &&
       place.peerRecordRevision === known.peerRecord?.revision
     if (isSignedJump) known.jumpedAt = core.now
+    const isOnlyNewSite = place.hasStatusOf(known.place) && place.isNewerThan(known.place)
     for (const report of known.reports) {
       // A false place may have gone out under the true one's version.
-      report.repeat()
+      report.repeat(isOnlyNewSite)
       // Receivers accept a teleport only with the revised peer record.
       if (isSignedJump && report.isOpen) report.owesPeerRecord = true
     }

@@ -10,7 +10,8 @@ import { minus, plus } from '../lists.js'
 import { aheadAfter, withRounding } from '../motion/speed-limit.js'
 import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
-import { HEARTBEAT_MS, STALE_MS } from '../tuning.js'
+import { RELAYED_HEARTBEAT_MS, STALE_MS } from '../tuning.js'
+import { patienceUntilSight } from '../reports/patience.js'
 import { REPEAT } from '../wire/codes.js'
 import type { KnownPeer } from './known.js'
 
@@ -21,7 +22,7 @@ const LAG_SECONDS = 0.5
 /** A place that comes with a pose this much later wins whatever the versions say, since they wrap. */
 const PLACE_DOUBT_MS = 3000
 /** A primary source whose heartbeat is overdue has lost track. */
-const OVERDUE_MS = HEARTBEAT_MS + 500
+const OVERDUE_MS = RELAYED_HEARTBEAT_MS + 300
 const REPEAT_GAP_MS = 500
 
 export class UpdateFilter {
@@ -119,6 +120,8 @@ export class UpdateFilter {
     const takesPose = isNewer || isCorrection || (isJump && isSignedJump)
     const ahead = takesPose && !isLost && !isSignedJump ? this.aheadWith(known, pose) : 0
     const isOutOfTurn = isRival && spotChecks.mayAsk && (isDisputed || !this.isResponsible(known, place, from))
+    // It says nothing new, so its source need not be asked to repeat it.
+    if (isOutOfTurn && agrees && !isNewer && (!place || place.equals(known.place))) return true
     if (isOutOfTurn || ahead > this.slackMetres) {
       if (isDisputed && !from.isDistrusted) crossChecks.contest(known, from, pose)
       if (place && place.peerRecordRevision > (known.peerRecord?.revision ?? Infinity))
@@ -203,10 +206,11 @@ export class UpdateFilter {
   private askToRepeat(known: KnownPeer, source: Link): void {
     const { now, outbox } = this.core
     if (now - known.repeatAskedAt < REPEAT_GAP_MS || source.isBackedUp) return
-    known.repeatAskedAt = now
+    const patienceMs = patienceUntilSight(this.core, this.core.self, known, REPEAT_GAP_MS)
+    known.repeatAskedAt = now + patienceMs
     // Move it to the back of the queue, or a source that is refused each time would take every turn.
     known.refusedSources = [source, ...minus(known.refusedSources, source)]
     source.notices.push(REPEAT, source.bindings.indexOf(known))
-    outbox.flushWithin(source, 1)
+    outbox.flushWithin(source, Math.max(1, patienceMs))
   }
 }

@@ -1,6 +1,7 @@
 // Dead reckoning on the sender's side: how urgently a receiver needs the latest pose.
 import type { Core } from '../core.js'
-import { HEARTBEAT_MS, STALE_MS } from '../tuning.js'
+import { HEARTBEAT_MS, NEVER, RELAYED_HEARTBEAT_MS, STALE_MS } from '../tuning.js'
+import { patienceOfPlace } from './patience.js'
 import type { Report } from './report.js'
 import { isMuted } from './zones.js'
 
@@ -17,10 +18,10 @@ export const VITAL = 4
 const NEAR_ANGLE = 0.06
 const FAR_ANGLE = 0.4
 /** Beyond the radius only the moment of entry matters, so the error may be this share of the way still to go. */
-const OUTSIDE_SLOPE = 0.25
+const OUTSIDE_SLOPE = 0.5
 /** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
-const RIDE_SHARE = 0.6
-const RIDE_AFTER_MS = Math.round(0.6 * HEARTBEAT_MS) | 0
+const RIDE_SHARE = 0.5
+const RIDE_AFTER_MS = HEARTBEAT_MS >> 1
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
 const BUSY_LINK_REPORTS = 12
 
@@ -31,17 +32,28 @@ export function agesAt({ sent, link }: Report): number {
 
 /** Also sets `report.weighAt`. */
 export function urgencyOf(core: Core, report: Report): number {
+  const { now } = core
+  const { pose, place } = report.subject
+  report.weighAt = Math.max(now, report.opensAt)
+  if (now < report.opensAt) return WAITING
+  if (report.sentPlace === place.version) return urgencyOfPose(core, report)
+  if (now - pose.time > STALE_MS) return WAITING
+  if (report.placeDueAt === NEVER) report.placeDueAt = now + patienceOfPlace(core, report)
+  if (now >= report.placeDueAt || (report.isOpen && urgencyOfPose(core, report) >= DUE)) return VITAL
+  report.weighAt = report.isOpen ? Math.min(report.weighAt, report.placeDueAt) : report.placeDueAt
+  return RIDES_ALONG
+}
+
+function urgencyOfPose(core: Core, report: Report): number {
   const { now, tuning } = core
   const { sent, subject, link } = report
   const { pose, place } = subject
-  report.weighAt = Math.max(now, report.opensAt)
-  if (now < report.opensAt) return WAITING
-  if (report.sentPlace !== place.version) return now - pose.time > STALE_MS ? WAITING : VITAL
+  const heartbeatMs = subject === core.self ? HEARTBEAT_MS : RELAYED_HEARTBEAT_MS
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   // Every hop renews a copy at the same age, so ages do not add up along a path.
-  if (now - sent.time >= HEARTBEAT_MS) return VITAL
+  if (now - sent.time >= heartbeatMs) return VITAL
   if (isMuted(report, now)) {
-    report.weighAt = sent.time + HEARTBEAT_MS
+    report.weighAt = sent.time + heartbeatMs
     return WAITING
   }
   if (pose.animation !== sent.animation) return VITAL
@@ -70,7 +82,7 @@ export function urgencyOf(core: Core, report: Report): number {
     const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
     const closingSpeed = pose.speedApartFrom(sent) + slope * 2 * tuning.maxSpeed
     const calmMs = (1000 * (allowedMetres * (awaitsRide ? RIDE_SHARE : 1) - errorMetres)) / (closingSpeed + 1e-6)
-    const ageMs = awaitsRide && subject === core.self ? RIDE_AFTER_MS : HEARTBEAT_MS
+    const ageMs = awaitsRide && subject === core.self ? RIDE_AFTER_MS : heartbeatMs
     report.weighAt = now + (Math.min(calmMs, sent.time + ageMs - now) | 0)
   }
   return rides ? RIDES_ALONG : WAITING

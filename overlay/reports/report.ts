@@ -18,6 +18,10 @@ export class Report implements Reusable<Report> {
   sentPlace = -1
   /** The time of the last pose that went on the reliable channel. */
   reliableAt = NEVER
+  /** Until then, a place waits for a frame to ride on; `NEVER` before it is first weighed. */
+  placeDueAt = NEVER
+  /** The other end has asked for the place again. */
+  isRepeated = false
   /** Nothing is sent before then. */
   opensAt = 0
   /** When a report that is no longer required ends; `NEVER` while it is required. */
@@ -48,10 +52,21 @@ export class Report implements Reusable<Report> {
     Object.assign(this, Object.assign(fresh, { sent }))
   }
 
-  /** Has the place and the pose sent again. */
-  repeat(): void {
+  /** Has the place and the pose sent again. Only a new site can wait for long. */
+  repeat(isOnlyNewSite = false): void {
     if (this.isOpen) this.sentPlace = NO_VERSION
+    if (!isOnlyNewSite) [this.isRepeated, this.placeDueAt] = [true, NEVER]
     this.touch()
+  }
+
+  /** The subject's pose and place have been written. */
+  markSent(isReliable: boolean): void {
+    const { pose, place } = this.subject
+    this.sent.copy(pose)
+    this.sentPlace = place.version
+    this.placeDueAt = NEVER
+    this.isRepeated = false
+    if (isReliable) this.reliableAt = pose.time
   }
 
   /** There may be something to send. */

@@ -1,5 +1,5 @@
 // A sample, for spot checks: where one peer's site and avatar are, relative to the sender's grid square.
-import type { Place } from '../motion/place.js'
+import type { Square } from '../motion/place.js'
 import type { KnownPeer } from '../peers/known.js'
 import type { Tuning } from '../tuning.js'
 import type { Reader, Writer } from './bytes.js'
@@ -19,8 +19,7 @@ export interface Sample {
   z: number
 }
 
-/** `origin` is the sender's own place, which the receiver must have been told. */
-export function writeSample(writer: Writer, tuning: Tuning, now: number, known: KnownPeer, origin: Place): void {
+export function writeSample(writer: Writer, tuning: Tuning, now: number, known: KnownPeer, origin: Square): void {
   const { place, pose } = known
   const offset = (metres: number, grid: number): number =>
     Math.max(-128, Math.min(127, Math.round(STEPS_PER_SQUARE * (metres / tuning.gridMetres - grid))))
@@ -31,7 +30,7 @@ export function writeSample(writer: Writer, tuning: Tuning, now: number, known: 
   writer.u8(offset(pose.zAt(now), place.gridZ))
 }
 
-export function readSample(reader: Reader, tuning: Tuning, origin: Place): Sample {
+export function readSample(reader: Reader, tuning: Tuning, origin: Square): Sample {
   const shortId = reader.u24()
   const gridX = origin.gridX + reader.zigzag()
   const gridZ = origin.gridZ + reader.zigzag()

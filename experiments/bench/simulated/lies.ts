@@ -1,7 +1,7 @@
 // The ways in which a modified peer misbehaves.
 import type { PeerRecord } from '../../../overlay/index.js'
 import type { ActiveLink } from '../../../overlay/links/link.js'
-import { Place } from '../../../overlay/motion/place.js'
+import { Place, VERSIONS } from '../../../overlay/motion/place.js'
 import { Pose } from '../../../overlay/motion/pose.js'
 import type { Report } from '../../../overlay/reports/report.js'
 import * as code from '../../../overlay/wire/codes.js'
@@ -51,7 +51,7 @@ function haunt(count: number): Mischief {
           if (isNew) writer.u8(code.BIND)
           writer.varint(isNew ? reference : code.FIRST_POSE + reference)
           if (isNew) writer.u48(peerRecord.incarnation)
-          writePose(writer, core.tuning, core.now, pose, place)
+          writePose(writer, core.tuning, core.now, pose, place, link.toldSquare)
           if (!isNew) return
           writer.u8(code.PEER_RECORD)
           writer.varint(reference)
@@ -73,7 +73,7 @@ function slander(alter: (pose: Pose, place: Place, first: Pose) => void): Mischi
       firsts.set(report, first)
       pose.time = liar.core.now
       pose.sequence = (pose.sequence + 100) & 255
-      place.version = (place.version + 100) & 255
+      place.version = (place.version + 50) % VERSIONS
       alter(pose, place, first)
       return { withPlace: true }
     })

@@ -1,0 +1,34 @@
+// How long news of a peer may wait to be piggybacked. A packet costs ten times what it carries, so all waits that can.
+import type { Core } from '../core.js'
+import type { KnownPeer } from '../peers/known.js'
+import { PEER_RECORD_MS } from '../tuning.js'
+import type { Report } from './report.js'
+
+/** For so long after a link has opened or a peer has appeared, nobody else may be reporting it. */
+const UNSETTLED_MS = 2000
+/** Of `lingerMs`, for which a report's former sender goes on. */
+const HANDOVER_SHARE = 0.4
+
+/** The least time until `viewer` can have `subject` in its radius; negative if it has. */
+export function msUntilSight({ now, tuning }: Core, viewer: KnownPeer, { pose }: KnownPeer): number {
+  const metres = Math.sqrt((pose.xAt(now) - viewer.pose.xAt(now)) ** 2 + (pose.zAt(now) - viewer.pose.zAt(now)) ** 2)
+  return (1000 * (metres - tuning.aoi)) / (2 * tuning.maxSpeed)
+}
+
+/** At most `lazyMs`, and so that `leadMs` are left before the subject can be in sight. */
+export function patienceUntilSight(core: Core, viewer: KnownPeer, subject: KnownPeer, leadMs: number): number {
+  return Math.max(0, Math.min(core.tuning.lazyMs, msUntilSight(core, viewer, subject) - leadMs)) | 0
+}
+
+/** For a new site, the start of a report, or its repetition. */
+export function patienceOfPlace(core: Core, report: Report): number {
+  const { now, tuning } = core
+  const { subject, link } = report
+  const isJoining = !subject.place.isPlaced || !link.peer.place.isPlaced || link.hints.includes(subject)
+  if (isJoining || now - link.since < UNSETTLED_MS) return 0
+  if (report.isOpen && !report.isRepeated) return tuning.lazyMs
+  // A link that the receiver has lost does not linger.
+  const isHandover = !report.isOpen && now - subject.addedAt > UNSETTLED_MS && now - link.shrankAt > tuning.lingerMs
+  const handoverMs = isHandover ? (HANDOVER_SHARE * tuning.lingerMs) | 0 : 0
+  return Math.max(handoverMs, patienceUntilSight(core, link.peer, subject, PEER_RECORD_MS))
+}
