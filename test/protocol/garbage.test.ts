@@ -95,7 +95,7 @@ test('a link that reports thousands of made-up peers is dropped, and they are fo
       writer.u8(7)
       writer.varint(--reference)
       writer.u48(reference)
-      writer.raw(Uint8Array.of(128, 0, 1, 0, 0, 0, 0, 0, 0, 0))
+      writer.raw(Uint8Array.of(128, 0, 0, 0, 0, 0, 0, 0, 0))
     }
     return writer.view()
   })

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Motion, Quaternion, Vector3 } from '../../overlay/index.js'
 import { createSimulation, type Settings } from '../../sim/index.js'
-import { apart, bytesSentDuring, mean, settle, sighting } from './scenes.js'
+import { apart, bytesSentDuring, errorOf, mean, settle, sighting } from './scenes.js'
 
 function pair(settings: Partial<Settings> = {}) {
   const sim = createSimulation({ latencyMs: [50, 50], ...settings })
@@ -28,15 +28,42 @@ function lap(tell: (motion: Required<Pick<Motion, 'position' | 'velocity' | 'acc
   return { bytes, error: mean(errors) }
 }
 
-test('on a curve, an acceleration saves bytes and error, and bare positions do about as well', () => {
-  const first = lap(({ position, velocity }) => ({ position, velocity }))
-  const second = lap(motion => motion)
+test('a curve is predicted from velocities, from an acceleration, or from bare positions', () => {
+  const straight = lap(motion => ({ ...motion, acceleration: [0, 0, 0] }))
+  const turning = lap(({ position, velocity }) => ({ position, velocity }))
+  const accelerating = lap(motion => motion)
   const bare = lap(({ position }) => ({ position }))
-  expect(first.error).toBeLessThan(0.1)
-  expect(second.bytes).toBeLessThan(0.8 * first.bytes)
-  expect(second.error).toBeLessThan(first.error)
-  expect(bare.bytes).toBeLessThan(first.bytes)
+  expect(straight.error).toBeLessThan(0.1)
+  expect(turning.bytes).toBeLessThan(0.5 * straight.bytes)
+  expect(turning.error).toBeLessThan(0.1)
+  expect(accelerating.bytes).toBeLessThan(0.8 * straight.bytes)
+  expect(accelerating.error).toBeLessThan(straight.error)
+  expect(bare.bytes).toBeLessThan(straight.bytes)
   expect(bare.error).toBeLessThan(0.1)
+})
+
+test('a source of velocities that falls silent in a turn is seen going straight on', () => {
+  const { sim, mover, watcher } = pair()
+  for (let step = 0; step < 10; step++) {
+    sim.move(mover, { position: mover.position, velocity: [3 * Math.cos(step / 5), 0, 3 * Math.sin(step / 5)] })
+    sim.runFor(100)
+  }
+  sim.runFor(1000)
+  expect(errorOf(watcher, mover)).toBeLessThan(0.2)
+})
+
+test('the first reports on a slow link are dated by its own round trip', () => {
+  const sim = createSimulation({ maxSpeed: 60, aoi: 500, latencyMs: [150, 150] })
+  const [runner, , ...others] = settle(sim, [
+    [0, 0, 0],
+    [0, 0, 20],
+    [0, 0, 40]
+  ])
+  const watcher = sim.add([0, 0, 60], { via: others[0] })
+  sim.move(runner, { position: runner.position, velocity: [50, 0, 0] })
+  const errors = Array.from({ length: 80 }, () => (sim.runFor(50), errorOf(watcher, runner))).filter(Number.isFinite)
+  expect(errors.length).toBeGreaterThan(20)
+  expect(Math.max(...errors)).toBeLessThan(0.5)
 })
 
 test('a source of bare positions that falls silent comes to rest where it last was', () => {
