@@ -10,6 +10,7 @@ import { LinkSelector } from './links/selector.js'
 import { LinkLists } from './links/link-lists.js'
 import { Outbox } from './links/outbox.js'
 import { LinkTable } from './links/table.js'
+import { Uplink } from './links/uplink.js'
 import { Messenger } from './messages/messenger.js'
 import { Router } from './messages/router.js'
 import { Broadcaster } from './messages/broadcaster.js'
@@ -74,6 +75,7 @@ export class Core {
   readonly selector = new LinkSelector(this)
   readonly reportTable = new ReportTable(this)
   readonly outbox = new Outbox(this)
+  readonly uplink = new Uplink(this)
   readonly messenger = new Messenger(this)
   readonly router = new Router(this)
   readonly broadcaster = new Broadcaster(this)
@@ -157,7 +159,7 @@ export class Core {
     this.peerTable.sweep()
     this.reportTable.updateEnclosing()
     this.selector.sweep()
-    this.budget.sweep(this.selector.crowd)
+    this.budget.sweep(this.now, this.selector.crowd, this.uplink.sweep())
     this.partitionRepair.sweep()
     this.messenger.sweep()
     this.propsPublisher.sweep()

@@ -4,6 +4,7 @@ import { Core } from './core.js'
 import { MAX_PAYLOAD_BYTES } from './limits.js'
 import { receive } from './links/inbox.js'
 import { look, neighbourhood, vicinity } from './peers/view.js'
+import { NEVER } from './tuning.js'
 import type * as api from './types.js'
 
 export function createOverlay(options: api.OverlayOptions): api.Overlay {
@@ -189,7 +190,9 @@ class PureOverlay implements api.Overlay {
     const link = this.setTime(now) ? this.core.links.get(id) : undefined
     if (!link) return
     link.isBackedUp = false
-    this.core.outbox.flushWithin(link, 0)
+    // A frame for each link that drains would fill the uplink again.
+    if (link.flushAt !== NEVER) this.core.outbox.needsFlush = true
+    if (link.queuedBytes > 0) this.core.outbox.flushWithin(link, 0)
   }
 
   lookedUp(now: number, tile: string, contacts: readonly api.Contact[], servers: readonly api.Contact[]): void {

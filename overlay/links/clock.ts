@@ -9,6 +9,8 @@ const MAX_ROUND_TRIP_MS = 4000
 /** Echoes come quickly at first, since the first sample may have been held up. */
 const FIRST_ECHO_GAP_MS = 500
 const LAST_ECHO_GAP_MS = 16_000
+/** They stay quick while the round trip is more likely a queue than a distance. */
+const DOUBTFUL_ROUND_TRIP_MS = 400
 /** A frame is early only by what held up the first ones, but late by all that a reliable channel has waited. */
 const MAX_EARLY_MS = 12_000
 
@@ -22,6 +24,8 @@ export class LinkClock {
   nextEchoAt = 0
   /** When the latest frame that the other end has echoed was sent. */
   confirmedAt = -1
+  /** How much longer than the quickest that frame took to get there. */
+  outboundDelayMs = 0
   private lastDelayMs = 0
   private echoGapMs = FIRST_ECHO_GAP_MS
   private hasRoundTrip = false
@@ -47,6 +51,7 @@ export class LinkClock {
   /** The other end got this peer's frame `stamp`, and held it for `heldMs` before the frame that says so. */
   echoed(now: number, stamp: number, heldMs: number): void {
     const sampleMs = Math.max(0, unwrapped(now - stamp - heldMs))
+    const sinceMs = Math.min(LAST_ECHO_GAP_MS, now - this.confirmedAt)
     this.confirmedAt = now - ((now - stamp) & 0xffff)
     // One way cannot take longer than both, so the other clock has stood still, as in a suspend.
     if (this.lastDelayMs > sampleMs + STEP_SLACK_MS) {
@@ -54,13 +59,15 @@ export class LinkClock {
       this.lastDelayMs = 0
     }
     // A slow sample is nearly always a queue or a resend, so it raises the estimate only a little.
-    const raisedMs = this.hasRoundTrip ? this.roundTripMs + 2 + (this.roundTripMs >> 4) : Infinity
+    const riseMs = Math.floor(((2 + this.roundTripMs / 16) * sinceMs) / LAST_ECHO_GAP_MS)
+    const raisedMs = this.hasRoundTrip ? this.roundTripMs + riseMs : Infinity
     this.roundTripMs = Math.min(sampleMs, raisedMs, MAX_ROUND_TRIP_MS)
     this.hasRoundTrip = true
+    this.outboundDelayMs = sampleMs - this.roundTripMs - this.lastDelayMs
   }
 
   echoSent(now: number): void {
     this.nextEchoAt = now + this.echoGapMs
-    this.echoGapMs = Math.min(LAST_ECHO_GAP_MS, 3 * this.echoGapMs)
+    if (this.roundTripMs < DOUBTFUL_ROUND_TRIP_MS) this.echoGapMs = Math.min(LAST_ECHO_GAP_MS, 3 * this.echoGapMs)
   }
 }

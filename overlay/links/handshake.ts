@@ -38,6 +38,7 @@ export function writeHello(core: Core, link: Link, writer: Writer): void {
   if (link.isOutgoing && !(flags & code.HELLO_WANTS_PEER_RECORD)) writer.u16(link.peer?.peerRecord?.fingerprint ?? 0)
   if (flags & code.HELLO_HAS_ECHO) writeEcho(link, now, writer)
   writePose(writer, core.tuning, now, self.pose, self.place)
+  core.uplink.sentHello()
   copySquare(link.toldSquare, self.place)
   link.reportUnder(code.OWN_REFERENCE)?.markSent(true)
   link.toldNeed = link.need
@@ -49,6 +50,11 @@ export function writeEcho(link: Link, now: number, writer: Writer): void {
   writer.u16(link.clock.lastStamp)
   writer.varint(Math.min(60_000, now - link.clock.lastArrivedAt))
   link.clock.echoSent(now)
+}
+
+export function readEcho({ now, uplink }: Core, link: Link, reader: Reader): void {
+  link.clock.echoed(now, reader.u16(), reader.varint())
+  uplink.echoed(link)
 }
 
 /** Returns the link if it is now active. If not, the rest of the frame is not to be read. */
@@ -78,7 +84,7 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
     core.quarantine.turnAway(link, peerRecord)
     return undefined
   }
-  if (flags & code.HELLO_HAS_ECHO) link.clock.echoed(now, reader.u16(), reader.varint())
+  if (flags & code.HELLO_HAS_ECHO) readEcho(core, link, reader)
   readPose(reader, core.tuning, now - delayMs - (link.clock.roundTripMs >> 1), pose, place, undefined)
   checkSite(core.tuning, pose, place)
   link.theirNeed = (flags >> code.HELLO_NEED_SHIFT) & 3

@@ -24,7 +24,7 @@ import {
 import { readPose } from '../wire/pose.js'
 import { MAX_SAMPLES, readSample } from '../wire/sample.js'
 import { considerPeerRecord } from '../peers/fetch-peer-record.js'
-import { readHello } from './handshake.js'
+import { readEcho, readHello } from './handshake.js'
 import { OWES_ACK, OWES_ECHO, type ActiveLink, type Link } from './link.js'
 
 /** The least that TCP waits. */
@@ -60,6 +60,7 @@ function isActive(link: Link): link is ActiveLink {
 }
 
 function readHandshake(core: Core, link: Link, delayMs: number): void {
+  if (link.isOutgoing) core.uplink.confirm(link.since)
   while (!reader.isDone) {
     const kind = reader.varint()
     if (kind === code.HELLO) {
@@ -104,7 +105,7 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
       link.owed |= OWES_ECHO
       return core.outbox.flushWithin(link, 0)
     case code.ECHO:
-      return link.clock.echoed(core.now, reader.u16(), reader.varint())
+      return readEcho(core, link, reader)
     case code.NEED:
       link.theirNeed = reader.varint(code.EVICTED)
       return core.links.relist(link)

@@ -6,7 +6,7 @@ import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { NONE } from '../lists.js'
 import { copySquare } from '../motion/place.js'
-import { PEER_RECORDS, DETAIL, PRESENCE, STRUCTURE } from '../reports/budget.js'
+import { DETAIL, OWN_POSE, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
 import { HEARTBEAT_MS, NEVER } from '../tuning.js'
@@ -222,8 +222,9 @@ export class Outbox {
     const { now, tuning, budget } = this.core
     for (let message = link.queue.at(0); message; message = link.queue.at(0)) {
       if (!this.makeRoom(link, sizeOf(message))) return false
+      const isReferral = message.kind === 'routed' && !(message.content instanceof Uint8Array)
       // Half of the link's rate is kept for what is not a message.
-      if (!budget.affordsMessages || link.workOut.left(now) < WORK.burst / 2) {
+      if (!(isReferral ? budget.affords(DETAIL) : budget.affordsMessages) || link.workOut.left(now) < WORK.burst / 2) {
         this.flushWithin(link, tuning.tickMs)
         break
       }
@@ -233,7 +234,7 @@ export class Outbox {
       writeMessage(writer, tuning, now, message)
       if (message.kind === 'routed') this.core.router.sent(link, message)
       this.payloadBytes += payloadBytesOf(message)
-      budget.defer(writer.length - start)
+      if (!isReferral) budget.defer(writer.length - start)
     }
     return true
   }
@@ -262,6 +263,7 @@ export class Outbox {
       writer.varint(report.reference)
       writer.sized(peerRecord.bytes)
       report.owesPeerRecord = false
+      this.core.budget.notePeerRecord(peerRecord.bytes.length)
       if (report.sentPlace !== report.subject.place.version) this.writeReport(report)
     }
     report.urgency = SETTLED
@@ -287,13 +289,13 @@ export class Outbox {
   private affords(report: Report, urgency: number): boolean {
     const { self, budget } = this.core
     if (!budget.isLimited) return true
-    if (report.subject === self) return urgency === VITAL || budget.affords(PRESENCE)
+    if (report.subject === self) return urgency === VITAL || budget.affords(OWN_POSE)
     return budget.affords(urgency < VITAL ? DETAIL : isHint(report) ? STRUCTURE : PRESENCE)
   }
 
   /** The peer record that was asked for, if it can go now. */
   private peerRecordFor(report: Report): PeerRecord | undefined {
-    if (!report.owesPeerRecord || !this.core.budget.affords(isHint(report) ? STRUCTURE : PEER_RECORDS)) return undefined
+    if (!report.owesPeerRecord || !this.core.budget.affords(isHint(report) ? STRUCTURE : PRESENCE)) return undefined
     return report.subject.isPeerRecordCurrent ? report.subject.peerRecord : undefined
   }
 

@@ -194,7 +194,7 @@ export class LinkTable {
   }
 
   private add(key: Uint8Array, isOutgoing: boolean, state: LinkState): Link | undefined {
-    if (this.core.quarantine.refusesKey(key)) return undefined
+    if (this.core.quarantine.refusesKey(key) || this.core.uplink.isJammed) return undefined
     if (this.all.length >= MAX_LINKS) {
       const spare = this.active.find(link => link.spareSince !== NEVER)
       if (spare) this.closeSpare(spare)

@@ -68,13 +68,13 @@ export class PartitionRepair {
   }
 
   sweep(): void {
-    const { now, links, random, peerTable, prober, discovery } = this.core
+    const { now, links, random, peerTable, prober, discovery, budget } = this.core
     if (now >= this.nextProbeAt) {
       const gapMs = Math.min(MAX_PROBE_GAP_MS, (now - this.lostAt) * PROBE_GAP_SHARE)
       // A handful who have survived together are as cut off as one alone.
       const isAlone = links.active.length === 0 || (discovery.isRecovering && discovery.knowsFew)
       this.nextProbeAt = now + Math.max(isAlone ? ALONE_GAP_MS : MIN_PROBE_GAP_MS, gapMs) * (0.5 + random())
-      prober.probe(this.lostPeers, isAlone ? ALONE_PROBES : 1)
+      if (isAlone || budget.hasRoom) prober.probe(this.lostPeers, isAlone ? ALONE_PROBES : 1)
       if (isAlone) prober.probe(this.contacts, ALONE_PROBES)
       // After heavy losses the lost are mostly dead, and cached peers from further off are as good a bet.
       if (isAlone || discovery.isRecovering) {

@@ -40,7 +40,7 @@ export class Messenger {
 
   /** False when the link's queue is full. All that is queued before the next flush shares a frame. */
   queue(link: Link, message: Message, patienceMs = 0): boolean {
-    const room = Math.min(MAX_QUEUED_BYTES, this.core.budget.bytesPerSecond * MAX_QUEUED_SECONDS)
+    const room = Math.min(MAX_QUEUED_BYTES, this.core.budget.allowedPerSecond * MAX_QUEUED_SECONDS)
     if (link.queuedBytes > 0 && link.queuedBytes + sizeOf(message) > room) return false
     link.queue.push(message)
     link.queuedBytes += sizeOf(message)

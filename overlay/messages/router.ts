@@ -113,6 +113,8 @@ export class Router {
         if (waiting.isRerouted || message.detours === MAX_DETOURS) continue
         // A referral does no harm if it ends early. A payload waits for another route, or for the link to end.
         const mayEndHere = !(message.content instanceof Uint8Array)
+        // Nor is it worth a second copy where bytes are short.
+        if (mayEndHere && this.core.budget.isLimited) continue
         if (mayEndHere || this.nextHop(message, link, true)) {
           waiting.isRerouted = true
           message.detours = (message.detours ?? 0) + 1

@@ -1,45 +1,68 @@
-// Keeps the upload within what the user allows: far poses coarsen first, then optional links go, then all waits.
+// Keeps the upload within what the user allows and the uplink carries: far poses coarsen first, and optional links go last.
 import { SWEEP_MS } from '../tuning.js'
+import { UplinkRate } from './uplink-rate.js'
 
 /** Beyond this many in the radius, far avatars are mostly hidden behind near ones. */
 const CROWD = 30
 const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
-const MAX_COARSENESS = 64
+const MAX_COARSENESS = 16
+const COARSENESS_STEP = 1.3
+/** Changing links costs more at first than it saves, so they go only after this long at the coarsest. */
+const SHED_AFTER_MS = 10_000
 const BURST_SECONDS = 0.5
 const MESSAGE_SHARE = 0.4
+/** Spending is averaged over about this long. */
+const AVERAGE_MS = 2000
 
-/** Priorities of traffic. What keeps links alive comes before them all, and is never held back. */
-export const STRUCTURE = 0
-export const PRESENCE = 1
-export const PEER_RECORDS = 2
-export const DETAIL = 3
-/** Each priority leaves this much credit to those above it. Hints may borrow, or a rush of joins would form islands. */
-const RESERVE_SECONDS = [-1, 0, 0.15, 0.3]
+/**
+ * Priorities of traffic, as the seconds of credit that each leaves to those above it. What keeps links alive is never held
+ * back. Hints may borrow most, or a rush of joins would form islands.
+ */
+export const STRUCTURE = -1
+export const OWN_POSE = -0.3
+export const PRESENCE = 0
+export const DETAIL = 0.2
+/** Debts beyond this are written off where only an estimate is kept to, so that hints always get through. */
+const MAX_ESTIMATED_DEBT_SECONDS = 0.5
 
 export class Budget {
   coarseness = 1
+  private bytesPerSecond: number
+  private readonly uplink = new UplinkRate()
   private crowdStretch = 1
   private credit: number
   private creditedAt = 0
   /** Messages are paid off in instalments, so that a large one does not hold up the heartbeats. */
   private messageDebt = 0
-  private spentSinceSweep = 0
+  /** Each is a sum that fades by `AVERAGE_MS`. Peer records come in bursts, which coarser poses would not end. */
+  private spent = 0
+  private spentOnPeerRecords = 0
+  private spentPerSecond = 0
+  private coarsestMs = 0
 
-  constructor(readonly bytesPerSecond: number) {
-    this.credit = bytesPerSecond * BURST_SECONDS
+  constructor(readonly allowedPerSecond: number) {
+    this.bytesPerSecond = allowedPerSecond
+    this.credit = allowedPerSecond * BURST_SECONDS
   }
 
   get isLimited(): boolean {
     return this.bytesPerSecond !== Infinity
   }
 
-  affords(rank: number): boolean {
-    return !this.isLimited || this.credit > RESERVE_SECONDS[rank] * this.bytesPerSecond
+  affords(priority: number): boolean {
+    return !this.isLimited || this.credit > priority * this.bytesPerSecond
   }
 
+  /** Only the user's budget holds an application's messages back. On a congested uplink, a link's window paces them. */
   get affordsMessages(): boolean {
+    if (this.allowedPerSecond === Infinity) return true
     return this.messageDebt <= this.bytesPerSecond * BURST_SECONDS * MESSAGE_SHARE && this.affords(PRESENCE)
+  }
+
+  /** There is enough to spare for what could as well be done later. */
+  get hasRoom(): boolean {
+    return this.spentPerSecond < 0.6 * this.bytesPerSecond
   }
 
   /** No optional link is taken on. */
@@ -49,7 +72,7 @@ export class Budget {
 
   /** Coarser poses were not enough: optional links are given up. */
   get shedsOptionalLinks(): boolean {
-    return this.coarseness > MAX_COARSENESS / 2
+    return this.coarsestMs > SHED_AFTER_MS
   }
 
   /** By how much the allowed error grows at `share` of the radius. */
@@ -58,32 +81,45 @@ export class Budget {
   }
 
   earn(now: number): void {
+    const { bytesPerSecond, creditedAt } = this
+    this.creditedAt = now
     if (!this.isLimited) return
-    const earned = (this.bytesPerSecond * (now - this.creditedAt)) / 1000
-    this.credit = Math.min(this.bytesPerSecond * BURST_SECONDS, this.credit + earned)
+    const earned = (bytesPerSecond * (now - creditedAt)) / 1000
+    const least = bytesPerSecond < this.allowedPerSecond ? -MAX_ESTIMATED_DEBT_SECONDS * bytesPerSecond : -Infinity
+    this.credit = Math.max(least, Math.min(bytesPerSecond * BURST_SECONDS, this.credit + earned))
     const instalment = Math.min(this.messageDebt, earned * MESSAGE_SHARE)
     this.messageDebt -= instalment
     this.spend(instalment)
-    this.creditedAt = now
   }
 
   spend(bytes: number): void {
     this.credit -= bytes
-    this.spentSinceSweep += bytes
+    this.spent += bytes
+  }
+
+  /** For a part of the frame being written. */
+  notePeerRecord(bytes: number): void {
+    this.spentOnPeerRecords += bytes
   }
 
   /** Moves a message's bytes from the frame being written to the debt that is paid in instalments. */
   defer(bytes: number): void {
-    if (!this.isLimited) return
-    this.messageDebt += bytes
+    if (this.allowedPerSecond !== Infinity) this.messageDebt += bytes
     this.spend(-bytes)
   }
 
-  sweep(crowd: number): void {
+  /** `queueMs` is the uplink's queue, if one has just been measured. */
+  sweep(now: number, crowd: number, queueMs: number): void {
     this.crowdStretch = Math.max(1, Math.min(MAX_CROWD_STRETCH, Math.sqrt(crowd / CROWD)))
-    const use = this.spentSinceSweep / ((this.bytesPerSecond * SWEEP_MS) / 1000)
-    this.spentSinceSweep = 0
-    if (use > 0.9 || !this.affords(PRESENCE)) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * 1.4)
-    else if (use < 0.75) this.coarseness = Math.max(1, this.coarseness / 1.15)
+    this.spentPerSecond = (1000 * this.spent) / AVERAGE_MS
+    if (this.uplink.update(now, this.spentPerSecond, queueMs)) this.credit = Math.min(this.credit, 0)
+    this.bytesPerSecond = Math.min(this.allowedPerSecond, this.uplink.bytesPerSecond)
+    const use = (1000 * (this.spent - this.spentOnPeerRecords)) / AVERAGE_MS / this.bytesPerSecond
+    this.spent *= 1 - SWEEP_MS / AVERAGE_MS
+    this.spentOnPeerRecords *= 1 - SWEEP_MS / AVERAGE_MS
+    if (use > 0.95) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * COARSENESS_STEP)
+    else if (use < 0.85) this.coarseness = Math.max(1, this.coarseness / COARSENESS_STEP)
+    if (this.coarseness === MAX_COARSENESS) this.coarsestMs += SWEEP_MS
+    else if (!this.shedsOptionalLinks || !this.refusesOptionalLinks) this.coarsestMs = 0
   }
 }

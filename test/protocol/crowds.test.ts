@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { delaunayEdges, MAX_LINKS, type Vector3 } from '../../overlay/index.js'
 import { checkSettled, createSimulation } from '../../sim/index.js'
-import { apart, bytesSentDuring, circle, errorOf, mean, populate, settle, sighting, stop } from './scenes.js'
+import { apart, bytesSentDuring, circle, errorOf, mean, populate, settle, sighting, stop, SEEDS } from './scenes.js'
 
 test('in a crowd everyone sees everyone, mostly through others, and the near more exactly than the far', () => {
   const sim = createSimulation({ maxSpeed: 3.5 })
@@ -139,4 +139,22 @@ test('two Voronoi neighbours that cannot connect see each other through a third'
   circle(sim, [a, b], 20, () => errors.push(errorOf(a, b), errorOf(b, a)))
   expect(sighting(a, b)?.linked).toBe(false)
   expect(mean(errors)).toBeLessThan(0.4)
+})
+
+test.each(SEEDS)('a town whose uplinks carry twice its need gets over its rush of joins, untold (seed %i)', seed => {
+  const movement = wander({ peers: 50, durationSeconds: 50, speed: 3, size: sizeFor(50, 50), seed })
+  const { consistency, drift } = runMovement(movement, {
+    settings: { seed, maxSpeed: 3.5, uploadCap: 1200 },
+    measureFrom: 40
+  })
+  expect(consistency.recall).toBeGreaterThan(0.995)
+  expect(drift.mean).toBeLessThan(0.3)
+})
+
+test('lost packets are not taken for a full uplink', () => {
+  const sim = createSimulation({ maxSpeed: 3.5, loss: 0.1 })
+  const peers = populate(sim, 20, 60)
+  const coarseness: number[] = []
+  circle(sim, peers, 20, () => coarseness.push(...peers.map(peer => peer.overlay.stats.coarseness)))
+  expect(mean(coarseness)).toBeLessThan(1.05)
 })
