@@ -6,7 +6,7 @@ import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { NONE } from '../lists.js'
 import { copySquare } from '../motion/place.js'
-import { DETAIL, OWN_POSE, PRESENCE, STRUCTURE } from '../reports/budget.js'
+import { DETAIL, UPKEEP, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
 import { HEARTBEAT_MS, NEVER } from '../tuning.js'
@@ -67,7 +67,10 @@ export class Outbox {
       if (!link.isBackedUp && (isTick || (link.flushAt !== NEVER && link.flushAt <= now))) this.flush(link)
       if (link.isBackedUp) backedUp++
     }
-    if (backedUp > 2 && backedUp > CONGESTED_SHARE * links.active.length) this.congestedAt = now
+    if (backedUp > 2 && backedUp > CONGESTED_SHARE * links.active.length) {
+      this.congestedAt = now
+      this.core.uplink.doubt()
+    }
     this.needsFlush = false
   }
 
@@ -289,8 +292,8 @@ export class Outbox {
   private affords(report: Report, urgency: number): boolean {
     const { self, budget } = this.core
     if (!budget.isLimited) return true
-    if (report.subject === self) return urgency === VITAL || budget.affords(OWN_POSE)
-    return budget.affords(urgency < VITAL ? DETAIL : isHint(report) ? STRUCTURE : PRESENCE)
+    if (report.subject === self) return urgency === VITAL || budget.affords(UPKEEP)
+    return budget.affords(urgency < VITAL ? DETAIL : isHint(report) ? STRUCTURE : report.isOpen ? UPKEEP : PRESENCE)
   }
 
   /** The peer record that was asked for, if it can go now. */

@@ -36,6 +36,11 @@ export class Uplink {
     return this.hellos.length >= STUCK_HELLOS && this.core.now - this.hellos[STUCK_HELLOS - 1] > JAMMED_MS
   }
 
+  /** For a sign of a queue, such as a link that pushes back. */
+  doubt(): void {
+    this.isDoubted = true
+  }
+
   sentHello(): void {
     this.hellos.push(this.core.now)
   }
@@ -51,7 +56,7 @@ export class Uplink {
     const isAnswer = this.isProbing && confirmedAt >= this.probedAt
     if (isAnswer) this.isProbing = false
     if (outboundDelayMs < LATE_MS) return
-    this.isDoubted = true
+    this.doubt()
     if (isAnswer) this.queueMs = outboundDelayMs
     if (isAnswer && outboundDelayMs > JAMMED_MS)
       this.jammedUntil = this.core.now + Math.min(outboundDelayMs, DIAL_TIMEOUT_MS)

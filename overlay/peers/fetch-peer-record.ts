@@ -7,7 +7,8 @@ import { ASK_PEER_RECORD } from '../wire/codes.js'
 import type { Link } from '../links/link.js'
 
 /** After this long, the next source that reports the peer is asked. */
-const TIMEOUT_MS = 1000
+const FIRST_TIMEOUT_MS = 1000
+const LAST_TIMEOUT_MS = 3000
 
 /** Asks for a peer record that is missing or old, if its peer may soon be seen or dialled, or another is waiting for it. */
 export function considerPeerRecord(core: Core, known: KnownPeer, source?: Link): void {
@@ -24,14 +25,17 @@ export function isNearlyInView({ now, avatar, tuning }: Core, { pose }: KnownPee
 export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): void {
   const { now, self, outbox } = core
   const source = known.link ?? primary ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
-  if (!source || source.isBackedUp || (known.peerRecordAskedOf && now - known.peerRecordAskedAt < TIMEOUT_MS)) return
-  known.peerRecordAskedAt = now
-  if (known.lackedSince === NEVER) known.lackedSince = now
-  known.peerRecordAskedOf = source
-  source.notices.push(ASK_PEER_RECORD, source.bindings.indexOf(known))
+  if (!source || source.isBackedUp || (known.peerRecordAskedOf && now < known.peerRecordDueAt)) return
   // In a slow world a peer record is fetched well before it is needed, so the request can share a frame.
   const mayWait = !known.isEnclosing && known.place.isPlaced && self.place.isPlaced && !known.isPeerRecordOwed
-  outbox.flushWithin(source, mayWait ? patienceUntilSight(core, self, known, PEER_RECORD_MS / 2) : 0)
+  const patienceMs = mayWait ? patienceUntilSight(core, self, known, PEER_RECORD_MS / 2) : 0
+  if (known.lackedSince === NEVER) known.lackedSince = now
+  // The answer may be in a queue, which a second copy would lengthen.
+  const timeoutMs = Math.min(LAST_TIMEOUT_MS, FIRST_TIMEOUT_MS + now - known.lackedSince)
+  known.peerRecordDueAt = now + patienceMs + source.clock.roundTripMs + timeoutMs
+  known.peerRecordAskedOf = source
+  source.notices.push(ASK_PEER_RECORD, source.bindings.indexOf(known))
+  outbox.flushWithin(source, patienceMs)
 }
 
 /** A source that has stopped will not answer, so another is asked at once. */

@@ -73,7 +73,7 @@ export class KnownPeer implements Reusable<KnownPeer> {
 
   /** Since when its peer record has been asked for in vain, else `NEVER`. */
   lackedSince = NEVER
-  peerRecordAskedAt = NEVER
+  peerRecordDueAt = NEVER
   peerRecordAskedOf: Link | undefined = undefined
   relayAskedAt = NEVER
 

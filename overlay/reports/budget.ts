@@ -20,7 +20,8 @@ const AVERAGE_MS = 2000
  * back. Hints may borrow most, or a rush of joins would form islands.
  */
 export const STRUCTURE = -1
-export const OWN_POSE = -0.3
+/** This peer's own poses, and the heartbeats and sites that it relays. */
+export const UPKEEP = -0.3
 export const PRESENCE = 0
 export const DETAIL = 0.2
 /** Debts beyond this are written off where only an estimate is kept to, so that hints always get through. */

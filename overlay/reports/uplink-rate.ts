@@ -1,8 +1,9 @@
 // Delay-based congestion control: an estimate of what the uplink carries, cut when it queues and raised while it does not.
 import { NEVER } from '../tuning.js'
 
-/** Bytes a second. Above the second, the estimate is forgotten. */
-const MIN_RATE = 300
+/** Bytes a second. A peer that sends less is not the cause of a queue, which may be one for a busy processor. */
+const MIN_RATE = 700
+/** Above this, the estimate is forgotten. */
 const MAX_RATE = 1_000_000
 /** A queue is taken to have built up over this time. */
 const BUILD_UP_MS = 1500
@@ -20,7 +21,7 @@ export class UplinkRate {
   /** Once a sweep. Says whether the rate was cut. */
   update(now: number, sentPerSecond: number, queueMs: number): boolean {
     if (now <= this.drainedAt) return false
-    if (queueMs > 0) {
+    if (queueMs > 0 && sentPerSecond > MIN_RATE) {
       this.bytesPerSecond = Math.max(MIN_RATE, (sentPerSecond * BUILD_UP_MS) / (BUILD_UP_MS + queueMs))
       this.drainedAt = now + queueMs
       return true

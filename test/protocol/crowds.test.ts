@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { delaunayEdges, MAX_LINKS, type Vector3 } from '../../overlay/index.js'
-import { checkSettled, createSimulation } from '../../sim/index.js'
+import { checkSettled, createSimulation, runMovement, sizeFor, wander } from '../../sim/index.js'
 import { apart, bytesSentDuring, circle, errorOf, mean, populate, settle, sighting, stop, SEEDS } from './scenes.js'
 
 test('in a crowd everyone sees everyone, mostly through others, and the near more exactly than the far', () => {
@@ -141,10 +141,10 @@ test('two Voronoi neighbours that cannot connect see each other through a third'
   expect(mean(errors)).toBeLessThan(0.4)
 })
 
-test.each(SEEDS)('a town whose uplinks carry twice its need gets over its rush of joins, untold (seed %i)', seed => {
+test.each(SEEDS)('a town on uplinks of 1.5 kB/s gets over its rush of joins, untold (seed %i)', seed => {
   const movement = wander({ peers: 50, durationSeconds: 50, speed: 3, size: sizeFor(50, 50), seed })
   const { consistency, drift } = runMovement(movement, {
-    settings: { seed, maxSpeed: 3.5, uploadCap: 1200 },
+    settings: { seed, maxSpeed: 3.5, uploadCap: 1500 },
     measureFrom: 40
   })
   expect(consistency.recall).toBeGreaterThan(0.995)

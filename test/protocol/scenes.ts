@@ -22,12 +22,16 @@ export function settle(sim: Simulation, positions: Vector3[]): SimulatedPeer[] {
   return peers
 }
 
-/** Walks each peer round a circle of 2 m at 3 m/s, in lurches that no reckoning predicts. `each` runs every 100 ms. */
+/** Walks each peer in a circle of 2 m at 3 m/s, denying the turn, so that reckoning fails. `each` runs every 100 ms. */
 export function circle(sim: Simulation, peers: SimulatedPeer[], seconds: number, each?: () => void): void {
   for (let step = 0; step < 10 * seconds; step++) {
     peers.forEach((peer, index) => {
-      const heading = index + 0.75 * Math.floor(sim.now / 500)
-      sim.move(peer, { position: peer.position, velocity: [3 * Math.cos(heading), 0, 3 * Math.sin(heading)] })
+      const heading = index + (1.5 * sim.now) / 1000
+      sim.move(peer, {
+        position: peer.position,
+        velocity: [3 * Math.cos(heading), 0, 3 * Math.sin(heading)],
+        acceleration: [0, 0, 0]
+      })
     })
     sim.runFor(100)
     each?.()
