@@ -60,11 +60,14 @@ export async function runOnThreads(movement: Movement, given: RunOptions, thread
   }
 }
 
+/** Waits for the thread's end, by which time what a protocol has logged is written. */
 async function outcomeOf(worker: Worker, options: RunOptions): Promise<Summary> {
+  let summary: Summary | undefined
   for await (const [report] of on(worker, 'message', { close: ['exit'] }) as AsyncIterable<[Report]>) {
-    if ('summary' in report) return report.summary
     if ('refusal' in report) throw new InputError(report.refusal)
-    for (const [listener, value] of report.calls) Reflect.apply(Reflect.get(options, listener), options, [value])
+    if ('summary' in report) summary = report.summary
+    else for (const [listener, value] of report.calls) Reflect.apply(Reflect.get(options, listener), options, [value])
   }
-  throw new Error('the protocol ended the run')
+  if (summary === undefined) throw new Error('the protocol ended the run')
+  return summary
 }
