@@ -21,7 +21,10 @@ const EMPTY = new Uint8Array(0)
 
 export class Post {
   readonly frames = new FramePool()
-  /** By peer, the first of its letters in order. Those that are not lazy are only here once they are due. */
+  /**
+   * Two for each peer: the first of its letters in order, and one that arrived earlier than any new one can, from which
+   * the search for a place may start. Letters that are not lazy are only here once they are due.
+   */
   private inboxes = new Int32Array(64).fill(NONE)
   /** By millisecond, the first of the others. */
   private readonly slots = new Int32Array(SLOTS).fill(NONE)
@@ -80,9 +83,10 @@ export class Post {
   /** The peer's next letter that has arrived, or `NONE`. The caller releases it. */
   take(index: number): number {
     const { words } = this.frames
-    const letter = index < this.inboxes.length ? this.inboxes[index] : NONE
+    const letter = 2 * index < this.inboxes.length ? this.inboxes[2 * index] : NONE
     if (letter === NONE || words[letter + TIME] > this.wheel.now) return NONE
-    this.inboxes[index] = words[letter + NEXT]
+    this.inboxes[2 * index] = words[letter + NEXT]
+    this.inboxes[2 * index + 1] = NONE
     return letter
   }
 
@@ -138,17 +142,21 @@ export class Post {
 
   private file(letter: number): void {
     const { words } = this.frames
-    const to = words[letter + TO]
-    if (to >= this.inboxes.length) {
+    const at = 2 * words[letter + TO]
+    if (at >= this.inboxes.length) {
       const old = this.inboxes
-      this.inboxes = new Int32Array(2 * to).fill(NONE)
+      this.inboxes = new Int32Array(2 * at).fill(NONE)
       this.inboxes.set(old)
     }
-    let before = NONE
-    let after = this.inboxes[to]
-    while (after !== NONE && precedes(words, after, letter)) after = words[(before = after) + NEXT]
+    const { inboxes } = this
+    let before = inboxes[at + 1]
+    let after = before === NONE ? inboxes[at] : words[before + NEXT]
+    for (; after !== NONE && precedes(words, after, letter); after = words[before + NEXT]) {
+      before = after
+      if (words[before + TIME] < this.wheel.now) inboxes[at + 1] = before
+    }
     words[letter + NEXT] = after
-    if (before === NONE) this.inboxes[to] = letter
+    if (before === NONE) inboxes[at] = letter
     else words[before + NEXT] = letter
   }
 }
