@@ -38,6 +38,7 @@ async function build(trial: Trial, { amounts: { objects: count }, objects }: Inp
   const arrive = await guestOf(trial, host, 'guest')
   const guest = await arrive()
   const ids = await trial.step('spawn', things, () => guest.run(tasks.spawnAll, wanted))
+  await guest.run(tasks.seeAll, count)
   await trial.time('look', things, () => guest.run(tasks.lookInTurn, count))
   await trial.time('edit', things, () => guest.run(tasks.editAll, ids))
   await trial.time('edit', `one among ${things}`, () => guest.run(tasks.editInTurn, ids))
