@@ -8,7 +8,7 @@ import type { Build } from './builds.js'
 export type Library = typeof Vorld
 
 /** It is sent as text to where the peer is, so it can use nothing but its parameters. */
-export type Task<Input, Result> = (peer: Vorld.Peer, input: Input, library: Library) => Result | Promise<Result>
+type Task<Input, Result> = (peer: Vorld.Peer, input: Input, library: Library) => Result | Promise<Result>
 
 export interface User extends Record<'invite' | 'url', string> {
   run<Input, Result>(task: Task<Input, Result>, input: Input): Promise<Result>
