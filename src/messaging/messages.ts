@@ -120,7 +120,7 @@ const PLAIN = {
     offers: some(s.struct({ id: s.id, hash: s.i32, fingerprints: s.list(s.u48, MAX_PROOFS) }))
   },
   check: { purpose: s.choice(['handoff', 'lease', 'home']), listed: some(idHash) },
-  have: { listed: some(idHash) },
+  have: { listed: some(s.struct({ shortId: s.u24, hash: s.i32 })) },
   count: { tileIds: some(tileId) },
   counted: { counts: some(s.struct({ tileId, count: s.count })) },
 

@@ -83,3 +83,17 @@ test("a shard's leader gives its followers the saves that come close together in
   expect(replica.raft.sequence - sequence).toBeLessThanOrEqual(16)
   expect(stage.peers.map(({ world }) => world.keeping.stats.unsaved)).toEqual(RING.map(() => 0))
 })
+
+test('one who walks away lets go of a copy that has been edited since, and neither end sends it', () => {
+  const { stage, author, others, id, edit } = ring()
+  const walker = others.at(-1)!
+  stage.sim.teleport(walker, [400, 0, 0])
+  stage.wait(1)
+  const sent = vi.spyOn(wiringOf(walker).stateTransfer, 'send')
+  edit(5, 2)
+  stage.wait(5)
+  const copy = wiringOf(walker).store.objects.get(id)!
+  expect(copy.isParked).toBe(true)
+  expect(copy.hash).not.toBe(wiringOf(author).store.objects.get(id)!.hash)
+  expect(sent.mock.calls.flatMap(([, objects]) => objects)).toEqual([])
+})

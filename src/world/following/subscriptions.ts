@@ -15,6 +15,7 @@ import type { LiveObject } from '../objects/live-object.js'
 import type { Tile } from '../objects/tile.js'
 import { RENEW_MS } from '../replication/failure-detector.js'
 import { locate } from './locate.js'
+import { haveOf } from '../replication/handoff.js'
 import type { Needs } from './needs.js'
 import type { Subscribers } from './subscribers.js'
 
@@ -144,7 +145,7 @@ export class Subscriptions {
     const wanted = differing(known, id => store.objects.get(id)!.hash)
     stateTransfer.want(sender, wanted)
     // A copy that is still listed here need not be handed on.
-    handoff.onHave({ kind: 'have', listed: known.filter(({ isLive }) => isLive) })
+    handoff.onHave(haveOf(known.filter(({ isLive }) => isLive)))
     for (const subscription of this.all.values()) {
       const object = store.objects.get(subscription.id)
       if (!object || subscription.tileKey !== keyOf(tileId)) continue

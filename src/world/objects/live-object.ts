@@ -15,6 +15,8 @@ export interface Shown {
   at: number
 }
 
+const NONE: readonly number[] = []
+
 export class LiveObject extends ObjectState {
   declare parent: LiveObject | undefined
   /** When the state was written, by this peer's clock. */
@@ -29,6 +31,8 @@ export class LiveObject extends ObjectState {
   parkedAt: number | undefined = undefined
   /** What it has added to its tile's hash. */
   listedHash = 0
+  /** Its latest hashes before this one, while it has lain on this tile. It holds all that those stood for. */
+  formerHashes: readonly number[] = NONE
   /** Kept by `Views`. */
   shown: Shown | undefined = undefined
 

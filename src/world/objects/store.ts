@@ -14,6 +14,7 @@ import { awayHash, Tile } from './tile.js'
 
 /** Of those that have vanished, the latest are held to refute older copies without asking the archive. */
 const MAX_VANISHED = 4096
+const MAX_FORMER_HASHES = 4
 
 export class Store {
   readonly objects = new Map<string, LiveObject>()
@@ -53,8 +54,12 @@ export class Store {
 
   /** The only object whose id begins with these 24 bits. */
   withShortId(shortId: number): LiveObject | undefined {
-    const namesakes = this.byShortId.get(shortId)
-    return namesakes?.length === 1 ? namesakes[0] : undefined
+    const namesakes = this.allWithShortId(shortId)
+    return namesakes.length === 1 ? namesakes[0] : undefined
+  }
+
+  allWithShortId(shortId: number): readonly LiveObject[] {
+    return this.byShortId.get(shortId) ?? []
   }
 
   tileAt(tileId: TileId): Tile {
@@ -145,11 +150,13 @@ export class Store {
   merge(object: LiveObject, record: Update, at: number): boolean {
     const { listener } = this.parts
     const [merged, wasDead] = [listener.merging(object, record), object.isDead]
+    const former = [...object.formerHashes.slice(1 - MAX_FORMER_HASHES), object.hash]
     if (!object.merge(record)) return false
     if (record.kind === 'state') object.stateAt = at
     if (object.blueprint.container || object.children.length > 0) this.parts.containers.outdate()
     const { tile } = object
     this.refile(object)
+    if (object.tile === tile && !object.isDead) object.formerHashes = former
     if (record.kind === 'removal') listener.vacated(tile)
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(object)
     if (wasDead && !object.isDead) this.revive(object)
@@ -325,6 +332,7 @@ export class Store {
 
   private unfile(object: LiveObject): void {
     const { now } = this.parts
+    if (object.formerHashes.length > 0) object.formerHashes = []
     object.tile.parked.delete(object)
     if (object.tile.objects.delete(object)) object.tile.tally(object.listedHash, -1, now)
     if (object.home.away.delete(object)) object.home.tally(awayHash(object.id), -1, now)

@@ -8,6 +8,7 @@ import { squareTo } from '../../model/maths.js'
 import { differing, type KeyHash } from '../../sync/reconciler.js'
 import { FAR } from '../objects/interest.js'
 import type { LiveObject } from '../objects/live-object.js'
+import { shortIdOf } from '../objects/store.js'
 import type { Tile } from '../objects/tile.js'
 import type { Needs } from './needs.js'
 import { withAncestors } from './state-transfer.js'
@@ -112,12 +113,18 @@ export class Handoff {
       const { isParked, tile } = store.objects.get(key)!
       return isParked || !sender || interest.of(tile).isKept || !interest.of(tile).ranked.includes(sender)
     })
-    if (safe.length > 0) messenger.send(to, { kind: 'have', listed: safe }, LAZY_MS)
+    if (safe.length > 0) messenger.send(to, haveOf(safe), LAZY_MS)
   }
 
   onCheck(sender: Sender, { purpose, listed }: Said<'check'>): void {
     const { store, interest, failureDetector, stateTransfer } = this.parts
-    const lacking = differing(listed, id => {
+    // Whoever walks away misses the next edits, and its copy then has nothing to add.
+    const isOutdated = ({ key, hash }: KeyHash): boolean => {
+      const object = store.objects.get(key)
+      return purpose === 'handoff' && !!object && !object.isParked && object.formerHashes.includes(hash)
+    }
+    const others = listed.filter(one => !isOutdated(one))
+    const lacking = differing(others, id => {
       const object = store.objects.get(id)
       if (!object || purpose === 'home') return object && whereabouts(object)
       // A parent may lie on a tile that is not kept here.
@@ -132,9 +139,9 @@ export class Handoff {
 
   onHave({ listed }: Said<'have'>): void {
     const { store, interest, leases, now } = this.parts
-    for (const { key, hash } of listed) {
-      const object = store.objects.get(key)
-      if (object?.hash !== hash) continue
+    for (const { shortId, hash } of listed) {
+      const object = store.allWithShortId(shortId).find(one => one.hash === hash)
+      if (!object) continue
       if (this.isDoubted(object)) {
         this.doubted.delete(object)
         this.assuredAt.set(object, now)
@@ -181,6 +188,10 @@ export class Handoff {
       if (interest.tierOf(root, home) === FAR || interest.tierOf(root, tile) === FAR) this.check(home, 'home', objects)
     }
   }
+}
+
+export function haveOf(held: readonly KeyHash[]): Said<'have'> {
+  return { kind: 'have', listed: held.map(({ key, hash }) => ({ shortId: shortIdOf(key), hash })) }
 }
 
 function whereabouts({ tile, isDead }: LiveObject): number {
