@@ -8,6 +8,8 @@ import type { Needs } from './needs.js'
 import type { Tile } from './tile.js'
 
 const MAX_RING = 64
+/** Among more peers than this, sites and links change so often that a tree always has a gap. */
+const CROWD = 40
 /** For a tile to arrive before its objects come into view. */
 const LOOK_AHEAD_SECONDS = 0.5
 
@@ -29,6 +31,7 @@ export interface Plan {
   /** This peer is outside the tile's tree, and reaches it through the root. */
   readonly isRemote: boolean
   partners: readonly Neighbour[] | undefined
+  audience?: readonly Neighbour[]
 }
 
 const ringIndices = new Int32Array(MAX_RING)
@@ -131,6 +134,19 @@ export class Interest implements TileRoots {
     }
     partners.delete(self)
     return (plan.partners = [...partners])
+  }
+
+  /** Those to whom news is pushed: its partners, and in a crowd the links for whom this peer is the second nearest. */
+  audience(tile: Tile): readonly Neighbour[] {
+    const plan = this.of(tile)
+    const { self, others } = this.refresh()
+    if (others.length <= CROWD) return this.partners(tile)
+    const mine = squareTo(self, tile)
+    const isSecond = (peer: Neighbour): boolean =>
+      squareTo(peer, tile) > mine &&
+      this.tierOf(peer, tile) === NEAR &&
+      peer.links!.filter(rival => squareTo(rival, tile) < mine).length === 1
+    return (plan.audience ??= [...new Set([...this.partners(tile), ...this.linked.filter(isSecond)])])
   }
 
   /** Its partners; or from afar, the tile itself, which stands for its root. */

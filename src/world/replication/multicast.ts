@@ -203,7 +203,7 @@ export class Multicast {
       partner.incarnation === from?.incarnation ||
       partner === publisher ||
       ((partner.incarnation === proof.incarnation || isServed(partner)) && interest.tierOf(partner, tile) !== FAR)
-    const partners = interest.partners(tile).filter(partner => !hasIt(partner))
+    const partners = interest.audience(tile).filter(partner => !hasIt(partner))
     const holders = [...leases.farHolders(proof, tile), ...subscribers.of(proof)].filter(
       ({ incarnation }) => incarnation !== proof.incarnation
     )
