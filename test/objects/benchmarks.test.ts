@@ -40,3 +40,9 @@ test('in a town, gossip brings most edits first, and the tree leaves none to be 
   expect(came.byGossip).toBeGreaterThan(came.byNeighbour)
   expect(came.byNeighbour).toBeGreaterThan(0.05)
 })
+
+test('in a crowd of more peers than one has links, next to no edit needs repair', () => {
+  const result = editInCrowd({ seed: 1, peers: 50, objects: 40, editsPerSecond: 15, seconds: 4 })
+  expect(result).toMatchObject({ missed: 0, incomplete: 0 })
+  expect(result.came.byRepair).toBeLessThan(0.002)
+})
