@@ -73,6 +73,8 @@ export class LinkSelector {
     this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (DIAL_RATE * tuning.SWEEP_MS) / 1000)
     this.measureCrowd()
     if (core.self.place.isPlaced) this.dialUseful()
+    // One at a time, since a change of links costs more at first than it saves.
+    if (core.budget.shedsOptionalLinks) this.evict(false)
     let kept = core.links.active.filter(link => link.need !== UNNEEDED && link.need !== EVICTED).length
     for (const link of core.links.active) {
       let need = this.needFor(link)
@@ -92,14 +94,12 @@ export class LinkSelector {
   }
 
   private needFor(link: ActiveLink): number {
-    const { now, self, budget, reportTable } = this.core
+    const { now, self, reportTable } = this.core
     const { peer } = link
     if (!self.place.isPlaced) return this.isLeftBehind(link) ? EVICTED : ESSENTIAL
     if (peer.isEnclosing && reportTable.enclosing.indexOf(peer) < tuning.MAX_ENCLOSING_LINKS) return ESSENTIAL
     const isInRange = squareApart(peer, self) <= this.core.tuning.rangeMetres ** 2
     if (now - link.since < MIN_LINK_AGE_MS && (isInRange || link.isProbe)) return USEFUL
-    // A peer that cannot afford a link says so, or the other end would keep it.
-    if (budget.shedsOptionalLinks) return link.theirNeed === ESSENTIAL ? UNNEEDED : EVICTED
     const maySoonReturn =
       isInRange && msUntilSight(this.core, self, peer) < RETURN_MS && this.crowd <= tuning.NEAR_LINKS
     return this.earnsLink(peer, HYSTERESIS) || maySoonReturn || this.isBridge(link) ? USEFUL : UNNEEDED
@@ -192,13 +192,13 @@ export class LinkSelector {
   }
 
   /** Gives up the link that is needed least and leads furthest, unless all are young or essential to both ends. */
-  private evict(): boolean {
+  private evict(mayBeEssentialToThem = true): boolean {
     const { now, self, links } = this.core
     let victim: ActiveLink | undefined
     const worth = (link: ActiveLink): number => (link.theirNeed === ESSENTIAL ? 3 : link.need + link.theirNeed)
     for (const link of links.active) {
       if (!link.isListed || link.need === ESSENTIAL) continue
-      if (link.theirNeed === ESSENTIAL && (link.peer.isEnclosing || now - link.since < MIN_LINK_AGE_MS)) continue
+      if (link.theirNeed === ESSENTIAL && (!mayBeEssentialToThem || link.peer.isEnclosing || now - link.since < MIN_LINK_AGE_MS)) continue
       const order =
         victim && (worth(link) - worth(victim) || squareApart(victim.peer, self) - squareApart(link.peer, self))
       if (order === undefined || order < 0) victim = link

@@ -8,8 +8,6 @@ const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 16
 const COARSENESS_STEP = 1.3
-/** Changing links costs more at first than it saves, so they go only after this long at the coarsest. */
-const SHED_AFTER_MS = 10_000
 const BURST_SECONDS = 0.5
 const MESSAGE_SHARE = 0.4
 /** Spending is averaged over about this long. */
@@ -40,7 +38,6 @@ export class Budget {
   private spent = 0
   private spentOnPeerRecords = 0
   private spentPerSecond = 0
-  private coarsestMs = 0
 
   constructor(readonly allowedPerSecond: number) {
     this.bytesPerSecond = allowedPerSecond
@@ -73,7 +70,7 @@ export class Budget {
 
   /** Coarser poses were not enough: optional links are given up. */
   get shedsOptionalLinks(): boolean {
-    return this.coarsestMs > SHED_AFTER_MS
+    return this.coarseness === MAX_COARSENESS
   }
 
   /** By how much the allowed error grows at `share` of the radius. */
@@ -120,7 +117,5 @@ export class Budget {
     this.spentOnPeerRecords *= 1 - SWEEP_MS / AVERAGE_MS
     if (use > 0.95) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * COARSENESS_STEP)
     else if (use < 0.85) this.coarseness = Math.max(1, this.coarseness / COARSENESS_STEP)
-    if (this.coarseness === MAX_COARSENESS) this.coarsestMs += SWEEP_MS
-    else if (!this.shedsOptionalLinks || !this.refusesOptionalLinks) this.coarsestMs = 0
   }
 }
