@@ -105,9 +105,10 @@ export interface OverlayHost {
   /**
    * Write one frame, keeping its boundaries; `frame` is valid only during the call. An unreliable frame may be lost,
    * doubled or reordered, and goes on the reliable channel where there is no other. Return false when the link is
-   * backed up (the frame still counts as taken): nothing more is written until `drained`.
+   * backed up (the frame still counts as taken): nothing more is written until `drained`. A frame that is not urgent
+   * prompts nothing before its receiver's next tick, which lets the simulator hand it over then, under its true time.
    */
-  send(link: LinkId, frame: Uint8Array, reliable: boolean): boolean
+  send(link: LinkId, frame: Uint8Array, reliable: boolean, isUrgent?: boolean): boolean
   /** Close the link after what was sent, or give up its dial. The overlay has already forgotten it. */
   close(link: LinkId, reason: CloseReason): void
   /** Parse and verify a peer record, with `decodePeerRecord`. `bytes` is valid only during the call. */

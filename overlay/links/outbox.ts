@@ -37,6 +37,7 @@ const awaitsPlace = ({ placeDueAt }: Report): boolean => placeDueAt !== NEVER
 export class Outbox {
   /** Some link has a frame that should not wait for the next tick. */
   needsFlush = false
+  private isUrgent = false
   private isReliable = true
   private payloadBytes = 0
   private turn = 0
@@ -115,17 +116,15 @@ export class Outbox {
     const urgency = now < link.weighAt ? SETTLED : this.weighReports(link)
     const hasProps = link.owesProps && this.core.propsPublisher.isDue(link)
     if ((!needsFlush && !hasProps && urgency < DUE) || link.workOut.left(now) <= 0) return
+    const asks = hasProps || link.owed !== 0 || link.need !== link.toldNeed || link.queuedBytes > 0
     const hasNews =
-      hasProps ||
-      link.owed !== 0 ||
-      link.need !== link.toldNeed ||
+      asks ||
       link.toldVersion !== links.listVersion ||
       link.notices.length > 0 ||
       link.samples.length > 0 ||
-      link.queuedBytes > 0 ||
       link.reports.some(awaitsPlace)
     link.flushAt = NEVER
-    this.begin(hasNews || urgency === VITAL)
+    this.begin(hasNews || urgency === VITAL, asks || !this.core.self.place.isPlaced || !link.peer.place.isPlaced)
     this.writeControl(link)
     // Poses go before messages, so that a flood of messages cannot starve them.
     const isComplete = this.writeNotices(link) && this.writeReports(link) && this.writeQueue(link)
@@ -212,6 +211,7 @@ export class Outbox {
     let done = 0
     for (; done < notices.length && this.makeRoom(link, 5); done += 2) {
       writer.u8(notices[done])
+      this.isUrgent ||= notices[done] !== code.UNBIND
       writer.varint(notices[done + 1])
       if (notices[done] === code.UNBIND || notices[done] === code.GONE)
         link.references.free(this.core.now, notices[done + 1])
@@ -262,6 +262,7 @@ export class Outbox {
     // A peer record needs its reference to be bound, and a teleport needs its peer record.
     if (!report.isOpen || !peerRecord) this.writeReport(report)
     if (peerRecord) {
+      this.isUrgent = true
       writer.u8(code.PEER_RECORD)
       writer.varint(report.reference)
       writer.sized(peerRecord.bytes)
@@ -305,6 +306,7 @@ export class Outbox {
   private writeReport(report: Report): void {
     const { pose, place, incarnation } = report.subject
     if (!report.isOpen && report.reference !== code.OWN_REFERENCE) {
+      this.isUrgent = true
       writer.u8(code.BIND)
       writer.varint(report.reference)
       writer.u48(incarnation)
@@ -322,12 +324,13 @@ export class Outbox {
     const limit = this.isReliable ? reliableLimit : MAX_UNRELIABLE_FRAME_BYTES
     if (writer.length + bytes > limit && writer.length > STAMP_BYTES) {
       this.send(link)
-      this.begin(this.isReliable)
+      this.begin(this.isReliable, this.isUrgent)
     }
     return !link.isBackedUp && link.workOut.left(this.core.now) > 0
   }
 
-  private begin(isReliable: boolean): void {
+  private begin(isReliable: boolean, isUrgent = true): void {
+    this.isUrgent = isUrgent
     this.isReliable = isReliable
     writer.length = this.payloadBytes = 0
     writer.u16(this.core.now)
@@ -341,6 +344,6 @@ export class Outbox {
     budget.spend(writer.length)
     link.workOut.charge(this.core.now, workOf(writer.length, this.payloadBytes))
     const frame = writer.length < shortFrames.length ? shortFrames[writer.length] : writer.view()
-    if (!host.send(link.id, frame, this.isReliable)) link.isBackedUp = true
+    if (!host.send(link.id, frame, this.isReliable, this.isUrgent)) link.isBackedUp = true
   }
 }
