@@ -32,6 +32,8 @@ import type { OverlayHost, OverlayOptions, OverlayStats, WorldRules } from './ty
 
 /** An avatar that is moved once a tick would otherwise get one tick just before each move, and another after it. */
 const MOVE_GRACE_MS = 5
+/** Between two ticks, while a join or a message waits for the next. */
+const QUICK_TICK_MS = 100
 
 export class Core {
   /** Milliseconds since this overlay's first call, which keeps times small integers. */
@@ -130,19 +132,38 @@ export class Core {
     this.partitionRepair.resume()
   }
 
-  /** Brings the next tick forward, as far as half a tick after the last. */
+  /** Brings the next tick forward, as far as half a quick tick after the last. */
   hurry(): void {
     this.isHurried = true
-    this.nextTickAt = Math.min(this.nextTickAt, Math.max(this.now, this.lastTickAt + this.tuning.tickMs / 2))
+    this.tickAfter(this.quickTickMs / 2)
+  }
+
+  tickSoon(): void {
+    this.tickAfter(this.quickTickMs)
+  }
+
+  /** A move that nobody needs to hear of yet only brings on a tick that is nearly due, which saves waking for that. */
+  movedAsExpected(): void {
+    this.isHurried = true
+    if (this.now >= this.nextTickAt - MOVE_GRACE_MS - this.quickTickMs / 2) this.nextTickAt = this.now
+  }
+
+  private get quickTickMs(): number {
+    return Math.min(QUICK_TICK_MS, this.tuning.tickMs)
+  }
+
+  private tickAfter(gapMs: number): void {
+    this.nextTickAt = Math.min(this.nextTickAt, Math.max(this.now, this.lastTickAt + gapMs))
   }
 
   tick(): void {
     const { now, links } = this
     this.lastTickAt = now
-    this.nextTickAt = now + this.tuning.tickMs + (this.isHurried ? MOVE_GRACE_MS : 0)
+    this.nextTickAt =
+      now + (this.join.hasSettled ? this.tuning.tickMs : this.quickTickMs) + (this.isHurried ? MOVE_GRACE_MS : 0)
     this.isHurried = false
     this.presence.sample()
-    for (let i = links.active.length - 1; i >= 0; i--) links.checkSilence(links.active[i])
+    links.checkSilence()
     if (now >= this.nextSweepAt) this.sweep()
     this.crossChecks.tick()
     this.reportTable.tick()

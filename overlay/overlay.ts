@@ -93,8 +93,9 @@ class PureOverlay implements api.Overlay {
 
   move(now: number, motion: api.Motion): void {
     if (!this.setTime(now)) return
-    this.core.presence.move(motion, false)
-    this.core.hurry()
+    const { core } = this
+    if (core.presence.move(motion, false) || core.presence.isSurprising) core.hurry()
+    else core.movedAsExpected()
   }
 
   teleport(now: number, position: Readonly<api.Vector3>): void {

@@ -61,6 +61,7 @@ export interface Tuning extends Required<Omit<WorldRules, 'first'>> {
   /** The error allowed in a pose, next to the receiver and at the edge of its area of interest. */
   readonly nearErrorMetres: number
   readonly farErrorMetres: number
+  /** Between two ticks, while nothing presses. */
   readonly tickMs: number
   /** The least time between two reviews of who reports whom. */
   readonly reviewMs: number
@@ -118,7 +119,7 @@ function derive(rules: WorldRules, looseness: number): Tuning {
     peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + (2 * maxSpeed * PEER_RECORD_MS) / 1000),
     nearErrorMetres: looseness * nearErrorMetres,
     farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.012),
-    tickMs: crossingMs < 1000 ? 50 : 100,
+    tickMs: crossingMs < 1000 ? 50 : crossingMs < 4000 || looseness < 1 ? 100 : 200,
     reviewMs: clamp(crossingMs / 25, 50, 600),
     lazyMs: clamp(crossingMs / 5, 100, 1400),
     lingerMs: clamp(crossingMs / 8, 200, 1200),

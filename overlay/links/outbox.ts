@@ -8,8 +8,8 @@ import { NONE } from '../lists.js'
 import { copySquare } from '../motion/place.js'
 import { DETAIL, UPKEEP, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
-import { agesAt, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
-import { HEARTBEAT_MS, NEVER } from '../tuning.js'
+import { agesAt, BUSY_LINK_REPORTS, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
+import { HEARTBEAT_MS, NEVER, RELAYED_HEARTBEAT_MS } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -54,6 +54,7 @@ export class Outbox {
     const at = this.core.now + delayMs
     if (link.flushAt === NEVER || at < link.flushAt) link.flushAt = at
     if (delayMs === 0) this.needsFlush = true
+    else if (delayMs < this.core.tuning.tickMs) this.core.tickSoon()
   }
 
   /** A tick looks at every link; between ticks, only those whose `flushAt` has come are flushed. */
@@ -113,9 +114,11 @@ export class Outbox {
   private flush(link: ActiveLink): void {
     const { now, links } = this.core
     const needsFlush = link.flushAt !== NEVER && link.flushAt <= now
-    const urgency = now < link.weighAt ? SETTLED : this.weighReports(link)
+    const urgency = now < link.weighAt ? SETTLED : this.weighReports(link, now)
     const hasProps = link.owesProps && this.core.propsPublisher.isDue(link)
     if ((!needsFlush && !hasProps && urgency < DUE) || link.workOut.left(now) <= 0) return
+    // What is not due is weighed for a ride only now that there is one.
+    if (link.reports.length <= BUSY_LINK_REPORTS) this.weighReports(link, now + RELAYED_HEARTBEAT_MS)
     const asks = hasProps || link.owed !== 0 || link.need !== link.toldNeed || link.queuedBytes > 0
     const hasNews =
       asks ||
@@ -134,8 +137,8 @@ export class Outbox {
     this.send(link)
   }
 
-  /** Weighs the reports whose time has come, ends those that are over, and returns the highest urgency. */
-  private weighReports(link: ActiveLink): number {
+  /** Weighs the reports whose time comes by `until`, ends those that are over, and returns the highest urgency. */
+  private weighReports(link: ActiveLink, until: number): number {
     const { core } = this
     const { now, self, reportTable } = core
     const { reports } = link
@@ -144,7 +147,9 @@ export class Outbox {
     for (let i = reports.length - 1; i >= 0; i--) {
       const report = reports[i]
       if (report.weighAt === NEVER) continue
-      if (report.weighAt <= now) {
+      const isWeighed = until > now && report.weighedAt === now && report.weighAt !== 0
+      if (report.weighAt <= until && !isWeighed) {
+        report.weighedAt = now
         const isEnding = report.endsAt !== NEVER
         if (isEnding && report.endsAt <= now) {
           reportTable.end(report)
@@ -272,7 +277,7 @@ export class Outbox {
     }
     report.urgency = SETTLED
     if (peerRecord || report.owesPeerRecord) report.touch()
-    else report.weighAt = report.subject === this.core.self ? agesAt(report) : report.endsAt
+    else report.weighAt = report.subject === this.core.self ? agesAt(this.core, report) : report.endsAt
     return true
   }
 

@@ -30,6 +30,8 @@ export class LinkTable {
   /** Active links that have ended with no goodbye. */
   losses = 0
   private opened = 0
+  /** No link was last heard before then. */
+  private allHeardAt = 0
   private readonly pool = new Pool(POOLED, blankLink)
 
   constructor(private readonly core: Core) {}
@@ -149,10 +151,21 @@ export class LinkTable {
     this.core.outbox.flushWithin(link, 0)
   }
 
-  /** Pings, suspects and finally closes a silent link. */
-  checkSilence(link: ActiveLink): void {
+  /** Pings, suspects and finally closes silent links. */
+  checkSilence(): void {
+    const { livenessTime } = this.core
+    if (livenessTime - this.allHeardAt < PING_AFTER_MS) return
+    this.allHeardAt = livenessTime
+    for (let i = this.active.length - 1; i >= 0; i--) {
+      const link = this.active[i]
+      this.allHeardAt = Math.min(this.allHeardAt, link.heardAt)
+      if (livenessTime - link.heardAt >= PING_AFTER_MS) this.endureSilence(link)
+    }
+  }
+
+  private endureSilence(link: ActiveLink): void {
     const { core } = this
-    if (core.livenessTime - link.heardAt < PING_AFTER_MS) return
+    core.tickSoon()
     const silenceMs = core.livenessTime - link.heardAt - link.clock.roundTripMs / 2
     if (silenceMs < PING_AFTER_MS) return
     if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')

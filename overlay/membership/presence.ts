@@ -4,6 +4,7 @@ import type { Core } from '../core.js'
 import { Place, VERSIONS } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import type { KnownPeer } from '../peers/known.js'
+import { NEAR_ANGLE } from '../reports/dead-reckoning.js'
 import type { Motion } from '../types.js'
 import type { Referral } from '../wire/messages.js'
 import { SpeedLimiter } from '../guards/speed-limiter.js'
@@ -13,8 +14,12 @@ const AHEAD_SHARE = 0.9
 /** No further ahead than the avatar will get in this time, since it may turn. */
 const AHEAD_SECONDS = 1
 
-/** Rounding to centimetres alone moves a pose by less. */
-const COURSE_SLACK_METRES = 0.015
+/** Rounding a position, a velocity and a turn moves a pose by less. */
+const COURSE_SLACK_METRES = 0.025
+/** How far ahead two courses are compared. */
+const COURSE_MS = 300
+
+const latest = new Pose()
 
 export class Presence {
   /** The pose at the last change of course. While the avatar keeps to it, its reports need no second look. */
@@ -28,16 +33,25 @@ export class Presence {
     this.limiter = new SpeedLimiter(core)
   }
 
-  move(motion: Motion, isTeleport: boolean): void {
-    const { avatar, now, self, tuning, host } = this.core
-    if (!isTeleport && !avatar.isJump(now, motion.position)) return avatar.move(now, motion)
-    if (isTeleport && !tuning.teleports && this.isWatched) return self.place.isPlaced ? host.placed(0) : undefined
-    avatar.forgetPath()
-    avatar.move(now, motion)
-    this.isTeleportOwed ||= isTeleport
-    if (!this.mayJump()) return
-    avatar.sample(now, self.pose)
-    this.jump()
+  /** Whether the avatar has left the last sample's course by so much that those nearest should hear of it at once. */
+  get isSurprising(): boolean {
+    const { avatar, now, self, tuning } = this.core
+    const soon = now + tuning.tickMs
+    avatar.sample(now, latest)
+    return (
+      latest.animation !== self.pose.animation ||
+      latest.squareErrorAt(self.pose, soon) > tuning.nearErrorMetres ** 2 ||
+      latest.angleErrorAt(self.pose, soon) > NEAR_ANGLE
+    )
+  }
+
+  /** Says whether the move was a jump. */
+  move(motion: Motion, isTeleport: boolean): boolean {
+    const { avatar, now } = this.core
+    const isJump = isTeleport || avatar.isJump(now, motion.position)
+    if (isJump) this.leap(motion, isTeleport)
+    else avatar.move(now, motion)
+    return isJump
   }
 
   sample(): void {
@@ -109,6 +123,17 @@ export class Presence {
     return { peerRecord: known.peerRecord ?? this.core.peerRecord, pose: known.pose.clone(), place }
   }
 
+  private leap(motion: Motion, isTeleport: boolean): void {
+    const { avatar, now, self, tuning, host } = this.core
+    if (isTeleport && !tuning.teleports && this.isWatched) return self.place.isPlaced ? host.placed(0) : undefined
+    avatar.forgetPath()
+    avatar.move(now, motion)
+    this.isTeleportOwed ||= isTeleport
+    if (!this.mayJump()) return
+    avatar.sample(now, self.pose)
+    this.jump()
+  }
+
   /** Whether anyone has been told where this peer is. */
   private get isWatched(): boolean {
     return this.core.links.all.some(link => link.state !== 'dialling')
@@ -140,11 +165,12 @@ export class Presence {
     const { course } = this
     const { pose } = this.core.self
     return (
-      pose.isStraight &&
-      pose.speedApartFrom(course) === 0 &&
+      pose.spin === 0 &&
+      course.spin === 0 &&
       pose.orientation === course.orientation &&
       pose.animation === course.animation &&
-      pose.squareErrorAt(course, pose.time) <= COURSE_SLACK_METRES ** 2
+      pose.squareErrorAt(course, pose.time) <= COURSE_SLACK_METRES ** 2 &&
+      pose.squareErrorAt(course, pose.time + COURSE_MS) <= COURSE_SLACK_METRES ** 2
     )
   }
 

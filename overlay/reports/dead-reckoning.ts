@@ -15,22 +15,23 @@ export const DUE = 3
 /** Due, and must not be lost. */
 export const VITAL = 4
 
-const NEAR_ANGLE = 0.06
+export const NEAR_ANGLE = 0.06
 const FAR_ANGLE = 0.4
 /** Beyond the radius only the moment of entry matters, so the error may be this share of the way still to go. */
 const OUTSIDE_SLOPE = 0.5
-/** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
+/** An error or an age this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
 const RIDE_SHARE = 0.5
-const RIDE_AFTER_MS = HEARTBEAT_MS >> 1
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
-const BUSY_LINK_REPORTS = 12
+export const BUSY_LINK_REPORTS = 12
+/** Over so short a time, the error between two curves grows about evenly. */
+const CURVE_MS = 600
 
-/** For a report of this peer itself that was just sent: unless its course changes, only age can make it due. */
-export function agesAt({ sent, link }: Report): number {
-  return sent.time + (link.reports.length <= BUSY_LINK_REPORTS ? RIDE_AFTER_MS : HEARTBEAT_MS)
+/** When the other end's copy is to be renewed. Every hop does so at the same age, so ages do not add up along a path. */
+export function agesAt({ self, tuning }: Core, { sent, subject }: Report): number {
+  return sent.time + (subject === self ? HEARTBEAT_MS : RELAYED_HEARTBEAT_MS) - (tuning.tickMs >> 2)
 }
 
-/** Also sets `report.weighAt`. */
+/** Also sets `report.weighAt`, before which the report cannot become due unless it is touched. */
 export function urgencyOf(core: Core, report: Report): number {
   const { now } = core
   const { pose, place } = report.subject
@@ -48,14 +49,10 @@ function urgencyOfPose(core: Core, report: Report): number {
   const { now, tuning } = core
   const { sent, subject, link } = report
   const { pose, place } = subject
-  const heartbeatMs = subject === core.self ? HEARTBEAT_MS : RELAYED_HEARTBEAT_MS
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
-  // Every hop renews a copy at the same age, so ages do not add up along a path.
-  if (now - sent.time >= heartbeatMs) return VITAL
-  if (isMuted(report, now)) {
-    report.weighAt = sent.time + heartbeatMs
-    return WAITING
-  }
+  report.weighAt = agesAt(core, report)
+  if (now >= report.weighAt) return VITAL
+  if (isMuted(report, now)) return WAITING
   if (pose.animation !== sent.animation) return VITAL
 
   // The receiver may pass this on to someone who is near the subject's site, so the nearer distance counts.
@@ -74,16 +71,16 @@ function urgencyOfPose(core: Core, report: Report): number {
     share < 1 ? pose.angleErrorAt(sent, arrival) / (NEAR_ANGLE + FAR_ANGLE * looseness) : 0
   )
   if (excess >= 1) return pose.time - report.reliableAt >= 1.5 * HEARTBEAT_MS ? VITAL : DUE
-  const mayRide = link.reports.length <= BUSY_LINK_REPORTS
-  const rides = mayRide && (excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS)
-  const awaitsRide = mayRide && !rides
-  if (pose.isStraight && sent.isStraight) {
-    // The error grows no faster than the velocities differ, and the allowance shrinks as fast as the two can close in.
-    const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
-    const closingSpeed = pose.speedApartFrom(sent) + slope * 2 * tuning.maxSpeed
-    const calmMs = (1000 * (allowedMetres * (awaitsRide ? RIDE_SHARE : 1) - errorMetres)) / (closingSpeed + 1e-6)
-    const ageMs = awaitsRide && subject === core.self ? RIDE_AFTER_MS : heartbeatMs
-    report.weighAt = now + (Math.min(calmMs, sent.time + ageMs - now) | 0)
-  }
-  return rides ? RIDES_ALONG : WAITING
+
+  // The error grows as fast as the two predictions part, and the allowance shrinks as fast as the two peers can close in.
+  const isStraight = pose.isStraight && sent.isStraight
+  const partingSpeed = isStraight
+    ? pose.speedApartFrom(sent)
+    : (1000 * Math.abs(Math.sqrt(pose.squareErrorAt(sent, arrival + CURVE_MS)) - errorMetres)) / CURVE_MS
+  const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
+  const calmMs = (1000 * (allowedMetres - errorMetres)) / (partingSpeed + slope * 2 * tuning.maxSpeed + 1e-6)
+  const mostMs = (pose.spin | sent.spin) !== 0 ? 0 : isStraight ? HEARTBEAT_MS : CURVE_MS
+  report.weighAt = Math.min(report.weighAt, now + (Math.min(calmMs, mostMs) | 0))
+  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_SHARE * HEARTBEAT_MS
+  return rides && link.reports.length <= BUSY_LINK_REPORTS ? RIDES_ALONG : WAITING
 }

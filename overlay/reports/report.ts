@@ -12,6 +12,7 @@ export class Report implements Reusable<Report> {
   /** Its urgency as last weighed, and until when that cannot rise unless it is touched. `NEVER` once it is settled. */
   urgency = 0
   weighAt = NEVER
+  weighedAt = NEVER
   /** The last pose sent, from which the other end extrapolates. */
   readonly sent = new Pose()
   /** The version of the last place sent; -1 before the first pose. */
