@@ -11,6 +11,8 @@ export const FOREVER = Infinity
 export const HEARTBEAT_MS = 2000
 /** A relay lets a copy get a little older, so that its heartbeats for several peers share a frame. */
 export const RELAYED_HEARTBEAT_MS = HEARTBEAT_MS + 500
+/** Where nobody else's view rests on a link, its heartbeats and all its timeouts come this much later. */
+export const QUIET_EXTRA_MS = 1500
 /** A heartbeat is overdue, allowing for its delay. */
 export const PING_AFTER_MS = HEARTBEAT_MS + 300
 /** The ping went unanswered too. Other links then take over its cell, before what it reported expires. */

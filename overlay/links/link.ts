@@ -52,6 +52,8 @@ export class Link implements Listable<Link>, Reusable<Link> {
   readonly workOut = new Bucket(WORK)
   readonly workIn = new Bucket(TOLERATED_WORK)
 
+  /** Neither end relays anything over it or from it, as in a room where all are linked. */
+  isQuiet = false
   isPinged = false
   isSuspect = false
   /** Active, and neither suspect nor spare. */

@@ -13,7 +13,7 @@ import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
 import { Pool } from '../pool.js'
 import { askToRelay } from '../reports/zones.js'
-import { EXPIRY_MS, NEVER, STALE_MS } from '../tuning.js'
+import { EXPIRY_MS, NEVER, QUIET_EXTRA_MS, STALE_MS } from '../tuning.js'
 import type { Referral } from '../wire/messages.js'
 import { PeerCache } from './cache.js'
 import { KnownPeer } from './known.js'
@@ -221,7 +221,8 @@ export class PeerTable {
   }
 
   private reassess(known: KnownPeer): void {
-    const isCurrent = known.hasPlace && known.releasedAt === NEVER && this.core.now - known.pose.time <= STALE_MS
+    const staleMs = known.link?.isQuiet ? STALE_MS + QUIET_EXTRA_MS / 2 : STALE_MS
+    const isCurrent = known.hasPlace && known.releasedAt === NEVER && this.core.now - known.pose.time <= staleMs
     if (isCurrent === known.isCurrent) return
     known.isCurrent = isCurrent
     this.changed(known)

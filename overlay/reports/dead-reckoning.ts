@@ -1,6 +1,6 @@
 // Dead reckoning on the sender's side: how urgently a receiver needs the latest pose.
 import type { Core } from '../core.js'
-import { HEARTBEAT_MS, NEVER, RELAYED_HEARTBEAT_MS, STALE_MS } from '../tuning.js'
+import { HEARTBEAT_MS, NEVER, QUIET_EXTRA_MS, RELAYED_HEARTBEAT_MS, STALE_MS } from '../tuning.js'
 import { patienceOfPlace } from './patience.js'
 import type { Report } from './report.js'
 import { isMuted } from './zones.js'
@@ -27,8 +27,9 @@ export const BUSY_LINK_REPORTS = 12
 const CURVE_MS = 600
 
 /** When the other end's copy is to be renewed. Every hop does so at the same age, so ages do not add up along a path. */
-export function agesAt({ self, tuning }: Core, { sent, subject }: Report): number {
-  return sent.time + (subject === self ? HEARTBEAT_MS : RELAYED_HEARTBEAT_MS) - (tuning.tickMs >> 2)
+export function agesAt({ self, tuning }: Core, { sent, subject, link }: Report): number {
+  const ageMs = subject !== self ? RELAYED_HEARTBEAT_MS : link.isQuiet ? HEARTBEAT_MS + QUIET_EXTRA_MS : HEARTBEAT_MS
+  return sent.time + ageMs - (tuning.tickMs >> 2)
 }
 
 /** Also sets `report.weighAt`, before which the report cannot become due unless it is touched. */
