@@ -1,7 +1,7 @@
 // One libp2p node, configured for one world.
 import type { CircuitRelayService } from '@libp2p/circuit-relay-v2'
 import { privateKeyFromRaw } from '@libp2p/crypto/keys'
-import { identify } from '@libp2p/identify'
+import { identify, type Identify } from '@libp2p/identify'
 import type { Libp2p, Upgrader } from '@libp2p/interface'
 import type { KadDHT, KadDHTComponents } from '@libp2p/kad-dht'
 import { peerIdFromPrivateKey } from '@libp2p/peer-id'
@@ -16,9 +16,11 @@ import { requireAdmission, type Doorkeeper } from './admission.js'
 import { HOST_RATE, limitArrivals, MAX_PER_HOST, MAX_PER_PEER, networkOf, PEER_RATE } from './inbound-limits.js'
 import { hangUp, MAX_CONNECTIONS } from './connections.js'
 import { LAST_ATTEMPT_MS } from './dial.js'
+import { identifyStrangers } from './identify.js'
 import { lateDht, type LateDht } from './late-dht.js'
 import { encryption } from '../patches/noise.js'
 import { leaveInitToDialler } from '../patches/webrtc-init.js'
+import { writeWholeMessages } from '../patches/writes.js'
 import { muxing } from '../patches/yamux.js'
 import { watchReach, type Reach } from './reach.js'
 import { relayServer, relayTransport } from '../patches/circuit-relay.js'
@@ -29,6 +31,7 @@ const MAX_ARRIVALS = 128
 
 export type Libp2pNode = Libp2p<{
   dht: KadDHT | LateDht
+  identify: Identify
   relay: CircuitRelayService
   upgrader: Pick<Upgrader, 'upgradeInbound' | 'upgradeOutbound'>
 }>
@@ -113,7 +116,7 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
     services: {
       ...services,
       reach: () => reach,
-      identify: identify(),
+      identify: identify({ runOnConnectionOpen: false }),
       ping: ping(),
       relay: relayServer(),
       upgrader: ({ upgrader }: { upgrader: Upgrader }) => upgrader,
@@ -121,6 +124,8 @@ export async function startNode(seed: Uint8Array, bounds: Bounds, network: Netwo
     }
   })
   leaveInitToDialler(node)
+  writeWholeMessages(node)
+  identifyStrangers(node)
   node.addEventListener('peer:disconnect', ({ detail }) => node.services.relay.reservations.delete(detail))
   try {
     if (secret) await requireAdmission(node, worldId, secret, door!.gate!)
