@@ -1,7 +1,7 @@
 // A town of real processes, one on each host: what its users see, and what it costs at each host's interface.
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { sizeFor } from '../../sim/index.js'
+import { createSimulation, sizeFor } from '../../sim/index.js'
 import { mean } from '../../sim/metrics/statistics.js'
 import type { Avatar } from '../../src/index.js'
 import { distance } from '../../src/model/maths.js'
@@ -15,6 +15,7 @@ import { AOI, walkOf, type Walk } from './walks.js'
 const WATCH_SECONDS = Number(process.env.WATCH ?? 60)
 /** Until the joins are over, and V8 has compiled what is hot. */
 const [WARM_SECONDS, START_SECONDS] = [0.75 * WATCH_SECONDS, 3]
+const ETHERNET_BYTES = 14
 const hosts: Host[] = []
 
 type User = Member & { walk: Walk }
@@ -29,11 +30,38 @@ export interface Town {
   close(): Promise<unknown>
 }
 
-/** Bytes down and up, CPU seconds, and the time. Bytes are of whole Ethernet frames, acknowledgements included. */
+/** Real users do not step in time with each other. */
+function walkFor(index: number, count: number, epochMs: number): Walk {
+  return { seed: SEED, index, size: sizeFor(count, AOI), beganMs: epochMs - Math.floor((100 * index) / count) }
+}
+
+/** What the simulator predicts for the mean upload of `walk`, on the same stretch of the same walks. */
+export function simulatedUpload(count: number): number {
+  const simulation = createSimulation({ seed: SEED, aoi: AOI, latencyMs: [1, 1] })
+  const walks = Array.from({ length: count }, (_, index) => walkOf(walkFor(index, count, 0)))
+  const walkUntil = (seconds: number): void => {
+    for (; simulation.now < 1000 * seconds; simulation.runFor(100)) {
+      const { now, peers } = simulation
+      for (const [index, peer] of peers.entries()) simulation.move(peer, walks[index](now))
+      if (peers.length < Math.min(count, now / 1000)) simulation.add(walks[peers.length](now).position)
+    }
+  }
+  walkUntil(WARM_SECONDS + START_SECONDS * count)
+  simulation.startMeasuring()
+  walkUntil(simulation.now / 1000 + WATCH_SECONDS)
+  return simulation.usage().withHeaders.up!
+}
+
+/** Bytes down and up, CPU seconds, and the time. Bytes are of whole IP packets, acknowledgements included. */
 function spentBy({ pid }: Member): number[] {
   const [, row] = /wan:(.*)/.exec(readFileSync(`/proc/${pid}/net/dev`, 'utf8'))!
   const counts = row.trim().split(/\s+/).map(Number)
-  return [counts[0], counts[8], cpuSecondsOf(pid), performance.now() / 1000]
+  return [
+    counts[0] - ETHERNET_BYTES * counts[1],
+    counts[8] - ETHERNET_BYTES * counts[9],
+    cpuSecondsOf(pid),
+    performance.now() / 1000
+  ]
 }
 
 async function watch(users: User[]): Promise<Sight> {
@@ -64,8 +92,7 @@ export async function openTown(
   const [users, epochMs] = [new Array<User>(), Date.now()]
   for (let index = 0; index < count; index++) {
     hosts[index] ??= await addHost()
-    // Real users do not step in time with each other.
-    const walk = { seed: SEED, index, size: sizeFor(count, AOI), beganMs: epochMs - Math.floor((100 * index) / count) }
+    const walk = walkFor(index, count, epochMs)
     const member = await startMember(hosts[index], program, { ...walk, epochMs, ...settingsFor(users) })
     users.push({ ...member, walk })
   }

@@ -1,5 +1,5 @@
 // What a swarm's peers used, from the totals that they report each second.
-import { headersFor, Histogram, ratio, type Sample } from '../../sim/index.js'
+import { acksFor, headersFor, Histogram, ratio, upkeepFor, type Sample } from '../../sim/index.js'
 import type { Result } from '../jobs/job.js'
 import type { Member } from './members.js'
 import { COUNTERS, type Counters } from './requests.js'
@@ -39,7 +39,9 @@ export class Meter {
     const total = (name: keyof Use): number => [...this.measured.values()].reduce((sum, use) => sum + use[name], 0)
     const rate = (amount: number): number | null => ratio(amount, total('seconds'))
     const withHeaders = (bytes: number, frames: number): number | null =>
-      rate(frames === 0 ? 0 : bytes + frames * headersFor(bytes / frames, false))
+      rate(
+        bytes + frames * (headersFor(bytes / (frames || 1), false) + acksFor(0, false)) + upkeepFor(total('dials'), 0)
+      )
     const upMax = this.spreadOf('up').quantile(1)
     return {
       up: rate(total('up')),

@@ -24,5 +24,5 @@ test('rates are of the measured seconds in which a peer reported', () => {
   expect(meter.sample([report(ada, 5000, 9), bo], false)).toEqual({ up: 2500, links: 4.5 })
   meter.sample([report(ada, 5100, 1), bo], true)
   meter.sample([report(ada, 5200, 1), report(bo, 400, 4)], true)
-  expect(meter.metrics).toMatchObject({ up: 200, upMax: 400, frames: 20, upWithHeaders: 1880, links: 2, linksMax: 4 })
+  expect(meter.metrics).toMatchObject({ up: 200, upMax: 400, frames: 20, upWithHeaders: 2920, links: 2, linksMax: 4 })
 })

@@ -22,7 +22,7 @@ import type { Simulation } from './simulation.js'
 import { record } from './log.js'
 import { Member } from './member.js'
 import { indexOfKey } from '../models/peer-records.js'
-import { headersFor } from '../models/network/headers.js'
+import { acksFor, headersFor } from '../models/network/headers.js'
 import type { Host } from '../models/network/host.js'
 import type { LinkEnd } from '../models/network/link.js'
 import { WorldDriver } from './world-driver.js'
@@ -270,6 +270,7 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
   wrote(bytes: number, isMulticast = false): void {
     this.bytes += bytes
     this.headerBytes += headersFor(bytes, isMulticast)
+    this.headerBytesIn += acksFor(bytes, isMulticast)
     this.traffic.sent += bytes
     this.frames++
   }
@@ -277,6 +278,7 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
   read(bytes: number, isMulticast = false): void {
     this.bytesIn += bytes
     this.headerBytesIn += headersFor(bytes, isMulticast)
+    this.headerBytes += acksFor(bytes, isMulticast)
     this.traffic.received += bytes
   }
 

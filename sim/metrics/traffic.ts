@@ -1,6 +1,7 @@
 // What peers used, counted by the network rather than by the overlay.
 import { share, type Team } from '../kernel/team.js'
 import type { Wheel } from '../kernel/wheel.js'
+import { upkeepFor } from '../models/network/headers.js'
 import type { RelayUsage } from '../models/relay.js'
 import { ratio, rounded, type Histogram, type Spread } from './histogram.js'
 
@@ -9,7 +10,7 @@ export interface Usage {
   peerSeconds: number
   bytesPerPeerSecond: { mean: number | null; max: number }
   bytesDownPerPeerSecond: { mean: number | null; max: number }
-  /** The means again, with the transports' headers. */
+  /** The means again, as at a network interface: with headers, ACKs, dials and the DHT. */
   withHeaders: { up: number | null; down: number | null }
   /** The part of the upload that is gossip. */
   gossipBytesPerPeerSecond: { mean: number | null }
@@ -104,11 +105,15 @@ export class Traffic {
     const totals = merged(team, { ...totalOf(this.alive, wheel.now, this.retired), linkMs })
     const servers = merged(team, totalOf(this.servers, wheel.now))
     const rate = (count: number): number | null => ratio(count, totals.peerMs / 1000)
+    const upkeep = upkeepFor(totals.dials + (dht?.dials ?? 0), dht?.messages ?? 0)
     return {
       peerSeconds: totals.peerMs / 1000,
       bytesPerPeerSecond: { mean: rate(totals.bytes), max: rounded(totals.busiest) },
       bytesDownPerPeerSecond: { mean: rate(totals.bytesIn), max: rounded(totals.busiestIn) },
-      withHeaders: { up: rate(totals.bytes + totals.headerBytes), down: rate(totals.bytesIn + totals.headerBytesIn) },
+      withHeaders: {
+        up: rate(totals.bytes + totals.headerBytes + upkeep),
+        down: rate(totals.bytesIn + totals.headerBytesIn + upkeep)
+      },
       gossipBytesPerPeerSecond: { mean: rate(totals.gossipBytes) },
       ...(servers.peers > 0 && { servers: serverUsage(servers) }),
       framesPerPeerSecond: { mean: rate(totals.frames) },

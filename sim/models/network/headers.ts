@@ -1,4 +1,4 @@
-// What the transports add to a frame. It is counted apart, and takes no room on a capped uplink.
+// What a network interface carries beside frames, as measured on Linux. It is counted apart, and takes no room on a capped uplink.
 
 /** Noise, yamux and the frame's length, on each write. */
 const LIBP2P_BYTES = 32
@@ -6,8 +6,23 @@ const LIBP2P_BYTES = 32
 const TCP_BYTES = 52
 const UDP_BYTES = 28
 const PACKET_BYTES = 1500
+/** Both directions of a connection's opening and close: TCP, multistream-select, Noise, identify and one stream. */
+const DIAL_BYTES = 5000
+/** Half of a request and its answer, with a stream of their own. */
+const DHT_MESSAGE_BYTES = 900
+
+const segmentsOf = (bytes: number): number => Math.ceil((bytes + LIBP2P_BYTES) / (PACKET_BYTES - TCP_BYTES))
 
 export function headersFor(bytes: number, isMulticast: boolean): number {
   if (isMulticast) return UDP_BYTES * Math.ceil(bytes / (PACKET_BYTES - UDP_BYTES))
-  return LIBP2P_BYTES + TCP_BYTES * Math.ceil((bytes + LIBP2P_BYTES) / (PACKET_BYTES - TCP_BYTES))
+  return LIBP2P_BYTES + TCP_BYTES * segmentsOf(bytes)
+}
+
+/** What the receiver of a write sends back: a bare ACK for every second segment. A reply seldom comes soon enough to carry it. */
+export function acksFor(bytes: number, isMulticast: boolean): number {
+  return isMulticast ? 0 : TCP_BYTES * Math.ceil(segmentsOf(bytes) / 2)
+}
+
+export function upkeepFor(dials: number, dhtMessages: number): number {
+  return DIAL_BYTES * dials + DHT_MESSAGE_BYTES * dhtMessages
 }
