@@ -2,11 +2,11 @@
 import { enterWorld, type WorldObject } from '../../src/index.js'
 import { editorOf, type Things } from './edits.js'
 import { ownSettings, serve } from './members.js'
-import { AOI, onSteps, walkOf, type Walk } from './walks.js'
+import { AOI, MAX_SPEED, onSteps, walkOf, type Walk } from './walks.js'
 
 const settings = ownSettings<Walk & { contact?: string; epochMs: number }>()
 const motionAt = walkOf(settings)
-const way = settings.contact ? { invite: settings.contact } : { world: { aoi: AOI } }
+const way = settings.contact ? { invite: settings.contact } : { world: { aoi: AOI, maxSpeed: MAX_SPEED } }
 const peer = await enterWorld({ ...way, host: '0.0.0.0', at: motionAt(Date.now()).position })
 onSteps(settings, nowMs => peer.move(motionAt(nowMs)))
 const look = (): object => ({ atMs: Date.now(), peers: peer.look({ objects: false }).peers })

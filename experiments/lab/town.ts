@@ -10,7 +10,7 @@ import { delaysOf, type Delays, type Diary } from './edits.js'
 import { addHost, type Host } from './internet.js'
 import { startMember, type Member } from './members.js'
 import { SEED } from './score.js'
-import { AOI, walkOf, type Walk } from './walks.js'
+import { AOI, MAX_SPEED, walkOf, type Walk } from './walks.js'
 
 const WATCH_SECONDS = Number(process.env.WATCH ?? 60)
 /** Until the joins are over, and V8 has compiled what is hot. */
@@ -37,7 +37,7 @@ function walkFor(index: number, count: number, epochMs: number): Walk {
 
 /** What the simulator predicts for the mean upload of `walk`, on the same stretch of the same walks. */
 export function simulatedUpload(count: number): number {
-  const simulation = createSimulation({ seed: SEED, aoi: AOI, latencyMs: [1, 1] })
+  const simulation = createSimulation({ seed: SEED, aoi: AOI, maxSpeed: MAX_SPEED, latencyMs: [1, 1] })
   const walks = Array.from({ length: count }, (_, index) => walkOf(walkFor(index, count, 0)))
   const walkUntil = (seconds: number): void => {
     for (; simulation.now < 1000 * seconds; simulation.runFor(100)) {

@@ -3,7 +3,7 @@ import { seededRandom } from '../../overlay/index.js'
 import { STEP_MS, Wanderer } from '../../sim/workloads/movement/walkers.js'
 import type { Vector3 } from '../../src/index.js'
 
-export const [AOI, SPEED] = [50, 3]
+export const [AOI, SPEED, MAX_SPEED] = [50, 3, 20]
 
 export type Walk = Record<'seed' | 'index' | 'size' | 'beganMs', number>
 export type Motion = Record<'position' | 'velocity', Vector3>
