@@ -106,6 +106,7 @@ export class PropsPublisher {
   private owe(link: ActiveLink, isUrgent: boolean): void {
     link.owesProps = true
     if (isUrgent) this.core.outbox.flushWithin(link, 0)
+    else this.core.tickSoon()
   }
 
   /** Properties share the allowance of messages, so they cannot starve poses. */

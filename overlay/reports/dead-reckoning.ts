@@ -18,7 +18,7 @@ export const VITAL = 4
 export const NEAR_ANGLE = 0.06
 const FAR_ANGLE = 0.4
 /** Beyond the radius only the moment of entry matters, so the error may be this share of the way still to go. */
-const OUTSIDE_SLOPE = 0.5
+const OUTSIDE_SLOPE = 0.25
 /** An error or an age this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
 const RIDE_SHARE = 0.5
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
@@ -27,9 +27,9 @@ export const BUSY_LINK_REPORTS = 12
 const CURVE_MS = 600
 
 /** When the other end's copy is to be renewed. Every hop does so at the same age, so ages do not add up along a path. */
-export function agesAt({ self, tuning }: Core, { sent, subject, link }: Report): number {
+export function agesAt({ self }: Core, { sent, subject, link }: Report): number {
   const ageMs = subject !== self ? RELAYED_HEARTBEAT_MS : link.isQuiet ? HEARTBEAT_MS + QUIET_EXTRA_MS : HEARTBEAT_MS
-  return sent.time + ageMs - (tuning.tickMs >> 2)
+  return sent.time + ageMs
 }
 
 /** Also sets `report.weighAt`, before which the report cannot become due unless it is touched. */
@@ -65,7 +65,8 @@ function urgencyOfPose(core: Core, report: Report): number {
   const looseness = share * core.budget.stretchAt(share)
   const growthMetres = (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness
   const allowedMetres = tuning.nearErrorMetres + growthMetres + OUTSIDE_SLOPE * Math.max(0, distance - tuning.aoi)
-  const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> 1)
+  // A sharp change of this peer's own course brings on a tick, so its error has less time to grow.
+  const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> (subject === core.self ? 2 : 1))
   const errorMetres = Math.sqrt(pose.squareErrorAt(sent, arrival))
   const excess = Math.max(
     errorMetres / allowedMetres,

@@ -104,6 +104,7 @@ function bolt(announces: boolean): Mischief {
     return () => {
       jumps++
       core.presence.setPlaced(true)
+      core.hurry()
     }
   }
 }

@@ -8,6 +8,8 @@ import type { Needs } from './needs.js'
 import type { Tile } from './tile.js'
 
 const MAX_RING = 64
+/** A new site may take this long to be known. Until then others go by the old tree, so its edges are kept up too. */
+const LINGER_MS = 2500
 /** Among more peers than this, sites and links change so often that a tree always has a gap. */
 const CROWD = 40
 /** For a tile to arrive before its objects come into view. */
@@ -133,25 +135,37 @@ export class Interest implements TileRoots {
       if (tile.shellOf.length > 0) for (const peer of others) if (this.tierOf(peer, tile) === INSIDE) partners.add(peer)
     }
     partners.delete(self)
+    this.noteServed(tile, partners)
     return (plan.partners = [...partners])
   }
 
-  /** Those to whom news is pushed: its partners, and in a crowd the links for whom this peer is the second nearest. */
+  /** Those to whom news is pushed: its partners of late, and in a crowd the links for whom this peer is the second nearest. */
   audience(tile: Tile): readonly Neighbour[] {
+    const { now, neighbours } = this.parts
     const plan = this.of(tile)
     const { self, others } = this.refresh()
-    if (others.length <= CROWD) return this.partners(tile)
     const mine = squareTo(self, tile)
     const isSecond = (peer: Neighbour): boolean =>
       squareTo(peer, tile) > mine &&
       this.tierOf(peer, tile) === NEAR &&
       peer.links!.filter(rival => squareTo(rival, tile) < mine).length === 1
-    return (plan.audience ??= [...new Set([...this.partners(tile), ...this.linked.filter(isSecond)])])
+    plan.audience ??= [...this.partners(tile), ...(others.length > CROWD ? this.linked.filter(isSecond) : [])]
+    const former = [...tile.servedAt].flatMap(([id, at]) => (now - at <= LINGER_MS && neighbours.peer(id)) || [])
+    return [...new Set([...plan.audience, ...former])]
   }
 
   /** Its partners; or from afar, the tile itself, which stands for its root. */
   contacts(tile: Tile): ReadonlyArray<Neighbour | Tile> {
     return this.of(tile).isRemote ? [tile] : this.partners(tile)
+  }
+
+  private noteServed({ servedAt }: Tile, partners: ReadonlySet<Neighbour>): void {
+    const { now } = this.parts
+    for (const [incarnation, at] of servedAt) {
+      if (now - at > LINGER_MS) servedAt.delete(incarnation)
+      else servedAt.set(incarnation, Math.min(at, now))
+    }
+    for (const { incarnation } of partners) servedAt.set(incarnation, Infinity)
   }
 
   /** Returns the vicinity that all else here follows from. */

@@ -34,6 +34,8 @@ export class Tile implements TileId {
   /** Zones that are in use and whose containers' walls lie here. */
   shellOf: readonly number[] = []
   plan: Plan | undefined = undefined
+  /** When each peer last was a partner for it; infinite while it is one. */
+  readonly servedAt = new Map<number, number>()
   /** Under this plan, and while its listing stays the same, it needs no review until then. */
   restingPlan: Plan | undefined = undefined
   restsUntil = -Infinity
