@@ -9,6 +9,7 @@ import { Quarantine } from './guards/quarantine.js'
 import { LinkSelector } from './links/selector.js'
 import { LinkLists } from './links/link-lists.js'
 import { Outbox } from './links/outbox.js'
+import { reviewQuietLinks } from './links/quiet.js'
 import { LinkTable } from './links/table.js'
 import { Uplink } from './links/uplink.js'
 import { Messenger } from './messages/messenger.js'
@@ -180,6 +181,7 @@ export class Core {
     this.peerTable.sweep()
     this.reportTable.updateEnclosing()
     this.selector.sweep()
+    reviewQuietLinks(this)
     this.budget.sweep(this.now, this.selector.crowd, this.uplink.sweep())
     this.partitionRepair.sweep()
     this.messenger.sweep()

@@ -9,8 +9,9 @@ import { reaching } from '../lists.js'
 import { copySquare, Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
 import { MAX_SHORT_ID, NO_SHORT_ID } from '../peers/known.js'
+import { patienceOfPeerRecord } from '../reports/patience.js'
 import { relayAsked } from '../reports/zones.js'
-import { PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
+import { NEVER, PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import { equalBytes, Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
 import {
@@ -102,6 +103,7 @@ function readControl(core: Core, link: ActiveLink, kind: number, sentAt: number)
     case code.BYE:
       return readBye(core, link)
     case code.PING:
+      link.missedAt = core.now
       link.owed |= OWES_ECHO
       return core.outbox.flushWithin(link, 0)
     case code.ECHO:
@@ -250,10 +252,12 @@ function readAskPeerRecord(core: Core, link: ActiveLink): void {
   const reference = reader.varint(code.MAX_REFERENCE)
   const report = link.reportUnder(reference)
   if (!report) return
+  const patienceMs = patienceOfPeerRecord(core, link.peer, report.subject)
   report.owesPeerRecord = true
+  report.peerRecordDueAt = link.hints.includes(report.subject) ? NEVER : core.now + patienceMs
   report.touch()
-  if (report.subject.isPeerRecordCurrent) core.outbox.flushWithin(link, 0)
-  else considerPeerRecord(core, report.subject)
+  if (!report.subject.isPeerRecordCurrent) considerPeerRecord(core, report.subject)
+  else if (report.peerRecordDueAt <= core.now) core.outbox.flushWithin(link, 0)
 }
 
 function readReport(core: Core, link: ActiveLink, reference: number, sentAt: number, isFirst: boolean): void {

@@ -52,8 +52,10 @@ export class Link implements Listable<Link>, Reusable<Link> {
   readonly workOut = new Bucket(WORK)
   readonly workIn = new Bucket(TOLERATED_WORK)
 
-  /** Neither end relays anything over it or from it, as in a room where all are linked. */
+  /** This end sends heartbeats less often; see quiet.ts. */
   isQuiet = false
+  /** When the other end last pinged this one. */
+  missedAt = NEVER
   isPinged = false
   isSuspect = false
   /** Active, and neither suspect nor spare. */

@@ -32,7 +32,7 @@ const writer = new Writer(MAX_FRAME_BYTES)
 const shortFrames = Array.from({ length: 128 }, (_, length) => writer.bytes.subarray(0, length))
 
 const isHint = ({ link, subject }: Report): boolean => link.hints.includes(subject)
-const awaitsPlace = ({ placeDueAt }: Report): boolean => placeDueAt !== NEVER
+const needsReliable = ({ placeDueAt, owesPeerRecord }: Report): boolean => placeDueAt !== NEVER || owesPeerRecord
 
 export class Outbox {
   /** Some link has a frame that should not wait for the next tick. */
@@ -125,7 +125,7 @@ export class Outbox {
       link.toldVersion !== links.listVersion ||
       link.notices.length > 0 ||
       link.samples.length > 0 ||
-      link.reports.some(awaitsPlace)
+      link.reports.some(needsReliable)
     link.flushAt = NEVER
     this.begin(hasNews || urgency === VITAL, asks || !this.core.self.place.isPlaced || !link.peer.place.isPlaced)
     this.writeControl(link)
@@ -155,7 +155,8 @@ export class Outbox {
           reportTable.end(report)
           continue
         }
-        const urgency = (report.urgency = this.peerRecordFor(report) ? VITAL : urgencyOf(core, report))
+        const least = !this.peerRecordFor(report) ? SETTLED : now < report.peerRecordDueAt ? RIDES_ALONG : VITAL
+        const urgency = (report.urgency = least === VITAL ? VITAL : Math.max(least, urgencyOf(core, report)))
         if (urgency === SETTLED && !report.owesPeerRecord && report.subject !== self) report.weighAt = report.endsAt
         else if (urgency >= DUE || report.owesPeerRecord) report.weighAt = now
         else if (isEnding) report.weighAt = Math.min(report.endsAt, report.weighAt)
@@ -263,7 +264,7 @@ export class Outbox {
   private tell(report: Report): boolean {
     const peerRecord = this.peerRecordFor(report)
     if (!this.makeRoom(report.link, MAX_POSE_BYTES + 16 + (peerRecord?.bytes.length ?? 0))) return false
-    if (!this.affords(report, report.urgency)) return true
+    if (!this.affords(report, peerRecord ? VITAL : report.urgency)) return true
     // A peer record needs its reference to be bound, and a teleport needs its peer record.
     if (!report.isOpen || !peerRecord) this.writeReport(report)
     if (peerRecord) {

@@ -21,7 +21,7 @@ const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
 const MAX_PENDING_DIALS = 16
 /** A link stays until its avatar is this much further off than would earn it a dial. */
-const HYSTERESIS = 1.6
+const HYSTERESIS = 1.5
 /** Or, where few are in sight, until it is this far from coming into sight: in a fast world that is further. */
 const RETURN_MS = 1000
 
@@ -198,7 +198,11 @@ export class LinkSelector {
     const worth = (link: ActiveLink): number => (link.theirNeed === ESSENTIAL ? 3 : link.need + link.theirNeed)
     for (const link of links.active) {
       if (!link.isListed || link.need === ESSENTIAL) continue
-      if (link.theirNeed === ESSENTIAL && (!mayBeEssentialToThem || link.peer.isEnclosing || now - link.since < MIN_LINK_AGE_MS)) continue
+      if (
+        link.theirNeed === ESSENTIAL &&
+        (!mayBeEssentialToThem || link.peer.isEnclosing || now - link.since < MIN_LINK_AGE_MS)
+      )
+        continue
       const order =
         victim && (worth(link) - worth(victim) || squareApart(victim.peer, self) - squareApart(link.peer, self))
       if (order === undefined || order < 0) victim = link

@@ -3,13 +3,14 @@ import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { MAX_LINKS } from '../limits.js'
 import { removeFrom } from '../lists.js'
-import { NO_SHORT_ID, type KnownPeer } from '../peers/known.js'
+import type { KnownPeer } from '../peers/known.js'
 import { Pool } from '../pool.js'
 import { DIAL_TIMEOUT_MS, LINK_TIMEOUT_MS, NEVER, PING_AFTER_MS, QUIET_EXTRA_MS, SUSPECT_AFTER_MS } from '../tuning.js'
 import type { CloseReason, Contact, LinkId } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
 import { ESSENTIAL, EVICTED, OWN_REFERENCE, UNNEEDED } from '../wire/codes.js'
 import { Link, OWES_PING, type ActiveLink, type LinkState } from './link.js'
+import { mayBeQuiet } from './quiet.js'
 
 const SLOT_SPAN = 64
 const FIRST_RETRY_MS = 2000
@@ -165,9 +166,8 @@ export class LinkTable {
 
   private endureSilence(link: ActiveLink): void {
     const { core } = this
-    // The other end judges that by lists, and this one by what it does. If they differ, a ping sets it right.
-    const mayBeQuiet = link.boundCount === 1 && link.peer.reports.length === 0
-    const silenceMs = core.livenessTime - link.heardAt - link.clock.roundTripMs / 2 - (mayBeQuiet ? QUIET_EXTRA_MS : 0)
+    const silenceMs =
+      core.livenessTime - link.heardAt - link.clock.roundTripMs / 2 - (mayBeQuiet(link) ? QUIET_EXTRA_MS : 0)
     if (silenceMs < PING_AFTER_MS) return
     core.tickSoon()
     if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')
@@ -190,15 +190,6 @@ export class LinkTable {
         if (livenessTime - link.since > DIAL_TIMEOUT_MS) this.close(link, 'timeout')
       } else if (link.spareSince !== NEVER && now - link.spareSince > spareMs) this.closeSpare(link)
     }
-    for (const link of this.active) this.reviewQuiet(link)
-  }
-
-  private reviewQuiet(link: ActiveLink): void {
-    const isOwnLink = (shortId: number): boolean =>
-      shortId === NO_SHORT_ID || this.core.peerTable.byShortId(shortId)?.listedLink !== undefined
-    const isQuiet = link.reports.length === 1 && link.boundCount === 1 && link.neighbourShortIds.every(isOwnLink)
-    if (link.isQuiet && !isQuiet) link.reportUnder(OWN_REFERENCE)?.touch()
-    link.isQuiet = isQuiet
   }
 
   private closeSpare(link: Link): void {

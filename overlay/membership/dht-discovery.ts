@@ -6,10 +6,12 @@ import type { KnownPeer } from '../peers/known.js'
 import { FOREVER, NEVER } from '../tuning.js'
 import type { Contact } from '../types.js'
 import { ROOM_FOR_LISTED } from './prober.js'
-import { TILE_LEVELS, tileAt } from './tiles.js'
+import { DHT_RECORD_MS, TILE_LEVELS, tileAt } from './tiles.js'
 
 /** A real query costs about 0.2 s of CPU across the swarm, so rounds are rare unless this may well be an island. */
 const ROUTINE_MS = 60_000
+/** The round after that still comes before the records lapse. */
+const RELIST_MS = DHT_RECORD_MS - 1.5 * ROUTINE_MS
 const FEW_KNOWN_MS = 15_000
 const RECOVERY_MS = 10_000
 /** Between the look-ups of a peer with no link left: it may have no other way back, and most may fail. */
@@ -28,6 +30,7 @@ export class DhtDiscovery {
   private lookedAt = NEVER
   private listedAt = NEVER
   private listedLevels = 0
+  private listedTile = ''
   private lookUps = 0
   private losses = 0
   private recoveryRounds = 0
@@ -93,15 +96,17 @@ export class DhtDiscovery {
         ? !isListening || other.incarnation < self.incarnation
         : !isListening && other.incarnation < self.incarnation)
     if (self.place.isPlaced && reportTable.enclosing.some(outranks)) return
+    const tile = tileAt(0, self, tuning)
     const levels = peerTable.all.some(outranks) && !this.isRecovering ? 1 : TILE_LEVELS
     if (
       isListening &&
       self.place.isPlaced &&
-      (this.isRecovering || levels > this.listedLevels || now - this.listedAt >= 0.75 * ROUTINE_MS)
+      (this.isRecovering || levels > this.listedLevels || tile !== this.listedTile || now - this.listedAt >= RELIST_MS)
     ) {
       for (let level = 0; level < levels; level++) host.register(tileAt(level, self, tuning))
       this.listedAt = now
       this.listedLevels = levels
+      this.listedTile = tile
     }
     // The first round follows a join, which has just found its way.
     if (this.lastRoundAt === NEVER && !this.isRecovering) return

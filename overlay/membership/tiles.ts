@@ -5,7 +5,7 @@ import type { Tuning } from '../tuning.js'
 // What both drivers' DHTs keep to.
 /** Copies of each record, and the peers that a query must reach. Each may cost a dial, so far fewer than IPFS's 20. */
 export const DHT_REPLICAS = 8
-/** A peer lists itself anew about once a minute. */
+/** A peer lists itself anew about every two minutes. */
 export const DHT_RECORD_MS = 180_000
 /** After a mass crash most of those listed are dead. */
 export const DHT_MAX_ANSWERS = 16

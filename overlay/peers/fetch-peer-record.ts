@@ -1,8 +1,8 @@
 // Peer records are fetched, not pushed: only the receiver knows which it has, and many in range are never seen.
 import type { Core } from '../core.js'
 import type { KnownPeer } from './known.js'
-import { patienceUntilSight } from '../reports/patience.js'
-import { NEVER, PEER_RECORD_MS } from '../tuning.js'
+import { patienceOfPeerRecord } from '../reports/patience.js'
+import { NEVER } from '../tuning.js'
 import { ASK_PEER_RECORD } from '../wire/codes.js'
 import type { Link } from '../links/link.js'
 
@@ -26,13 +26,11 @@ export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): 
   const { now, self, outbox } = core
   const source = known.link ?? primary ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
   if (!source || source.isBackedUp || (known.peerRecordAskedOf && now < known.peerRecordDueAt)) return
-  // In a slow world a peer record is fetched well before it is needed, so the request can share a frame.
-  const mayWait = !known.isEnclosing && known.place.isPlaced && self.place.isPlaced && !known.isPeerRecordOwed
-  const patienceMs = mayWait ? patienceUntilSight(core, self, known, PEER_RECORD_MS / 2) : 0
+  const patienceMs = known.isEnclosing || known.isPeerRecordOwed ? 0 : patienceOfPeerRecord(core, self, known)
   if (known.lackedSince === NEVER) known.lackedSince = now
   // The answer may be in a queue, which a second copy would lengthen.
   const timeoutMs = Math.min(LAST_TIMEOUT_MS, FIRST_TIMEOUT_MS + now - known.lackedSince)
-  known.peerRecordDueAt = now + patienceMs + source.clock.roundTripMs + timeoutMs
+  known.peerRecordDueAt = now + 2 * patienceMs + source.clock.roundTripMs + timeoutMs
   known.peerRecordAskedOf = source
   source.notices.push(ASK_PEER_RECORD, source.bindings.indexOf(known))
   outbox.flushWithin(source, patienceMs)

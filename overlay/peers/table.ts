@@ -7,6 +7,7 @@ import { STRANGERS } from '../guards/rates.js'
 import { MAX_KNOWN } from '../limits.js'
 import { considerPeerRecord, sourceStopped } from './fetch-peer-record.js'
 import type { Link } from '../links/link.js'
+import { mayBeQuiet } from '../links/quiet.js'
 import { minus, NONE, plus } from '../lists.js'
 import { Fade } from '../motion/fade.js'
 import type { Place } from '../motion/place.js'
@@ -221,7 +222,7 @@ export class PeerTable {
   }
 
   private reassess(known: KnownPeer): void {
-    const staleMs = known.link?.isQuiet ? STALE_MS + QUIET_EXTRA_MS / 2 : STALE_MS
+    const staleMs = known.link && mayBeQuiet(known.link) ? STALE_MS + QUIET_EXTRA_MS / 2 : STALE_MS
     const isCurrent = known.hasPlace && known.releasedAt === NEVER && this.core.now - known.pose.time <= staleMs
     if (isCurrent === known.isCurrent) return
     known.isCurrent = isCurrent

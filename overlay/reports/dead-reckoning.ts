@@ -19,8 +19,9 @@ export const NEAR_ANGLE = 0.06
 const FAR_ANGLE = 0.4
 /** Beyond the radius only the moment of entry matters, so the error may be this share of the way still to go. */
 const OUTSIDE_SLOPE = 0.25
-/** An error or an age this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
-const RIDE_SHARE = 0.5
+/** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
+const RIDE_SHARE = 0.35
+const RIDE_AFTER_MS = HEARTBEAT_MS / 2
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
 export const BUSY_LINK_REPORTS = 12
 /** Over so short a time, the error between two curves grows about evenly. */
@@ -65,8 +66,7 @@ function urgencyOfPose(core: Core, report: Report): number {
   const looseness = share * core.budget.stretchAt(share)
   const growthMetres = (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness
   const allowedMetres = tuning.nearErrorMetres + growthMetres + OUTSIDE_SLOPE * Math.max(0, distance - tuning.aoi)
-  // A sharp change of this peer's own course brings on a tick, so its error has less time to grow.
-  const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> (subject === core.self ? 2 : 1))
+  const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> 1)
   const errorMetres = Math.sqrt(pose.squareErrorAt(sent, arrival))
   const excess = Math.max(
     errorMetres / allowedMetres,
@@ -83,6 +83,6 @@ function urgencyOfPose(core: Core, report: Report): number {
   const calmMs = (1000 * (allowedMetres - errorMetres)) / (partingSpeed + slope * 2 * tuning.maxSpeed + 1e-6)
   const mostMs = (pose.spin | sent.spin) !== 0 ? 0 : isStraight ? HEARTBEAT_MS : CURVE_MS
   report.weighAt = Math.min(report.weighAt, now + (Math.min(calmMs, mostMs) | 0))
-  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_SHARE * HEARTBEAT_MS
+  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS
   return rides && link.reports.length <= BUSY_LINK_REPORTS ? RIDES_ALONG : WAITING
 }

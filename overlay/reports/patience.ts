@@ -20,6 +20,13 @@ export function patienceUntilSight(core: Core, viewer: KnownPeer, subject: Known
   return Math.max(0, Math.min(core.tuning.lazyMs, msUntilSight(core, viewer, subject) - leadMs)) | 0
 }
 
+/** For a request, and again for its answer. In a slow world a peer record is fetched well before it is needed. */
+export function patienceOfPeerRecord(core: Core, viewer: KnownPeer, subject: KnownPeer): number {
+  return viewer.place.isPlaced && subject.place.isPlaced
+    ? patienceUntilSight(core, viewer, subject, PEER_RECORD_MS / 2)
+    : 0
+}
+
 /** For a new site, the start of a report, or its repetition. */
 export function patienceOfPlace(core: Core, report: Report): number {
   const { now, tuning } = core

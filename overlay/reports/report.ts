@@ -30,6 +30,8 @@ export class Report implements Reusable<Report> {
   /** The number of the last review that found it required. */
   confirmed = 0
   owesPeerRecord = false
+  /** Until then, that waits for a frame to ride on. */
+  peerRecordDueAt = NEVER
   /** The version of the subject's properties that the other end holds; -1 unless it has asked for them. */
   sentProps = -1
   sentPropsAt = NEVER
