@@ -11,6 +11,8 @@ export const FOREVER = Infinity
 export const HEARTBEAT_MS = 2000
 /** A relay lets a copy get a little older, so that its heartbeats for several peers share a frame. */
 export const RELAYED_HEARTBEAT_MS = HEARTBEAT_MS + 500
+/** Out of sight, a copy need not outlast a crashed relay. It only has to stay short of `STALE_MS`. */
+export const UNSEEN_HEARTBEAT_MS = HEARTBEAT_MS + 1100
 /** Where nobody else's view rests on a link, its heartbeats and all its timeouts come this much later. */
 export const QUIET_EXTRA_MS = 1500
 /** A heartbeat is overdue, allowing for its delay. */
@@ -120,10 +122,10 @@ function derive(rules: WorldRules, looseness: number): Tuning {
     rangeMetres: rangeAt(maxSpeed),
     peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + (2 * maxSpeed * PEER_RECORD_MS) / 1000),
     nearErrorMetres: looseness * nearErrorMetres,
-    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.012),
+    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.013),
     tickMs: crossingMs < 1000 ? 50 : crossingMs < 4000 || looseness < 1 ? 100 : 200,
     reviewMs: clamp(crossingMs / 25, 50, 600),
-    lazyMs: clamp(crossingMs / 5, 100, 1400),
+    lazyMs: clamp(crossingMs / 4, 100, 1400),
     lingerMs: clamp(crossingMs / 8, 200, 1200),
     positionBytes
   }

@@ -21,7 +21,7 @@ const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
 const MAX_PENDING_DIALS = 16
 /** A link stays until its avatar is this much further off than would earn it a dial. */
-const HYSTERESIS = 1.5
+const HYSTERESIS = 1.6
 /** Or, where few are in sight, until it is this far from coming into sight: in a fast world that is further. */
 const RETURN_MS = 1000
 

@@ -1,7 +1,7 @@
 // Dead reckoning on the sender's side: how urgently a receiver needs the latest pose.
 import type { Core } from '../core.js'
-import { HEARTBEAT_MS, NEVER, QUIET_EXTRA_MS, RELAYED_HEARTBEAT_MS, STALE_MS } from '../tuning.js'
-import { patienceOfPlace } from './patience.js'
+import { HEARTBEAT_MS, NEVER, QUIET_EXTRA_MS, RELAYED_HEARTBEAT_MS, STALE_MS, UNSEEN_HEARTBEAT_MS } from '../tuning.js'
+import { msUntilSight, patienceOfPlace } from './patience.js'
 import type { Report } from './report.js'
 import { isMuted } from './zones.js'
 
@@ -18,12 +18,15 @@ export const VITAL = 4
 export const NEAR_ANGLE = 0.06
 const FAR_ANGLE = 0.4
 /** Beyond the radius only the moment of entry matters, so the error may be this share of the way still to go. */
-const OUTSIDE_SLOPE = 0.25
+const OUTSIDE_SLOPE = 0.5
+/** But nobody from far beyond is to seem within `LOOK_REACH`: so it is also under these shares of the radius and of that way. */
+const [OUTSIDE_BASE, OUTSIDE_FAR_SLOPE] = [0.03, 0.17]
 /** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
 const RIDE_SHARE = 0.35
 const RIDE_AFTER_MS = HEARTBEAT_MS / 2
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
 export const BUSY_LINK_REPORTS = 12
+const UNSEEN_MS = UNSEEN_HEARTBEAT_MS - RELAYED_HEARTBEAT_MS
 /** Over so short a time, the error between two curves grows about evenly. */
 const CURVE_MS = 600
 
@@ -53,6 +56,9 @@ function urgencyOfPose(core: Core, report: Report): number {
   const { pose, place } = subject
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   report.weighAt = agesAt(core, report)
+  if (now >= report.weighAt && subject !== core.self && msUntilSight(core, link.peer, subject) > UNSEEN_MS) {
+    report.weighAt = sent.time + UNSEEN_HEARTBEAT_MS
+  }
   if (now >= report.weighAt) return VITAL
   if (isMuted(report, now)) return WAITING
   if (pose.animation !== sent.animation) return VITAL
@@ -65,7 +71,9 @@ function urgencyOfPose(core: Core, report: Report): number {
   const share = Math.min(1, distance / tuning.aoi)
   const looseness = share * core.budget.stretchAt(share)
   const growthMetres = (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness
-  const allowedMetres = tuning.nearErrorMetres + growthMetres + OUTSIDE_SLOPE * Math.max(0, distance - tuning.aoi)
+  const beyond = Math.max(0, distance - tuning.aoi)
+  const outsideMetres = Math.min(OUTSIDE_SLOPE * beyond, OUTSIDE_BASE * tuning.aoi + OUTSIDE_FAR_SLOPE * beyond)
+  const allowedMetres = tuning.nearErrorMetres + growthMetres + outsideMetres
   const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> 1)
   const errorMetres = Math.sqrt(pose.squareErrorAt(sent, arrival))
   const excess = Math.max(
