@@ -7,7 +7,7 @@ const CREEP_MS = 500
 const STEP_SLACK_MS = 20
 const MAX_ROUND_TRIP_MS = 4000
 /** Echoes come quickly at first, since the first sample may have been held up. */
-const FIRST_ECHO_GAP_MS = 500
+const FIRST_ECHO_GAP_MS = 1000
 const LAST_ECHO_GAP_MS = 16_000
 /** They stay quick while the round trip is more likely a queue than a distance. */
 const DOUBTFUL_ROUND_TRIP_MS = 400

@@ -4,7 +4,7 @@ import type { Core } from '../core.js'
 import { Bucket } from '../guards/token-bucket.js'
 import { OffenceError, RulesDiffer } from '../guards/offence-error.js'
 import { PEER_RECORDS, MAX_REFERRALS_PER_LINK, workOf } from '../guards/rates.js'
-import { MAX_FRAME_BYTES, MAX_LINKS, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
+import { MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MAX_REPORTS } from '../limits.js'
 import { reaching } from '../lists.js'
 import { copySquare, Place } from '../motion/place.js'
 import { Pose } from '../motion/pose.js'
@@ -22,6 +22,7 @@ import {
   readRouted,
   readBroadcast
 } from '../wire/messages.js'
+import { readLinkList } from '../wire/link-list.js'
 import { readPose } from '../wire/pose.js'
 import { MAX_SAMPLES, readSample } from '../wire/sample.js'
 import { considerPeerRecord } from '../peers/fetch-peer-record.js'
@@ -177,16 +178,11 @@ function readLinkMessage(core: Core, { peer }: ActiveLink, sentAt: number): void
 
 function readLinks(core: Core, link: ActiveLink): void {
   link.isCellStale = true
-  let entry
-  do {
-    entry = reader.u8()
-    const slot = entry & code.SLOT_MASK
-    if (slot >= MAX_LINKS) throw new Malformed('a slot beyond the cap')
-    const shortId = entry & code.SLOT_IS_TAKEN ? reader.u24() : NO_SHORT_ID
+  readLinkList(reader, (slot, shortId) => {
     if (shortId === NO_SHORT_ID) link.shrankAt = core.now
     const known = core.linkLists.set(link, slot, shortId)
     if (known) core.sybilQuota.confirm(known, link)
-  } while (entry & code.SLOT_HAS_NEXT)
+  })
 }
 
 function readBind(core: Core, link: ActiveLink, sentAt: number): void {

@@ -6,6 +6,7 @@ import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
 import { NONE } from '../lists.js'
 import { copySquare } from '../motion/place.js'
+import { NO_SHORT_ID } from '../peers/known.js'
 import { DETAIL, UPKEEP, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, BUSY_LINK_REPORTS, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
@@ -13,6 +14,7 @@ import { HEARTBEAT_MS, NEVER, RELAYED_HEARTBEAT_MS } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
+import { LinkListWriter } from '../wire/link-list.js'
 import { payloadBytesOf, sizeOf, writeMessage, writeReferral } from '../wire/messages.js'
 import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
 import { MAX_SAMPLE_BYTES, writeSample } from '../wire/sample.js'
@@ -191,19 +193,15 @@ export class Outbox {
   private writeLinkList(link: Link): void {
     const { links } = this.core
     if (link.toldVersion === links.listVersion) return
-    let [lowSlots, highSlots, entryAt] = [0, 0, -1]
+    const list = new LinkListWriter(writer)
+    let [lowSlots, highSlots] = [0, 0]
     for (let slot = 0; slot < links.bySlot.length; slot++) {
       const other = links.bySlot[slot]
       const peer = other?.isTrusted && other !== link ? other.peer : undefined
       const wasTaken = ((wordOf(slot) === 0 ? link.toldLowSlots : link.toldHighSlots) & bitOf(slot)) !== 0
       if (peer && wordOf(slot) === 0) lowSlots |= bitOf(slot)
       else if (peer) highSlots |= bitOf(slot)
-      if (peer ? wasTaken && other!.id <= link.toldLatestId : !wasTaken) continue
-      if (entryAt < 0) writer.u8(code.LINKS)
-      else writer.bytes[entryAt] |= code.SLOT_HAS_NEXT
-      entryAt = writer.length
-      writer.u8(peer ? slot | code.SLOT_IS_TAKEN : slot)
-      if (peer) writer.u24(peer.shortId)
+      if (peer ? !wasTaken || other!.id > link.toldLatestId : wasTaken) list.add(slot, peer?.shortId ?? NO_SHORT_ID)
     }
     link.toldVersion = links.listVersion
     link.toldLowSlots = lowSlots

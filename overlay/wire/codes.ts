@@ -51,11 +51,6 @@ export const HELLO_WANTS_PEER_RECORD = 2
 export const HELLO_HAS_ECHO = 4
 export const HELLO_NEED_SHIFT = 4
 
-/** An entry of `LINKS` is one byte: a slot, and these. */
-export const SLOT_MASK = 63
-export const SLOT_IS_TAKEN = 64
-export const SLOT_HAS_NEXT = 128
-
 /** How much one end wants a link. */
 export const UNNEEDED = 0
 export const USEFUL = 1
