@@ -16,6 +16,9 @@ import { Report } from './report.js'
 
 /** A hint that is in range is another link's to report, so it is sent only if it stays unlinked for this long. */
 const CORNER_DELAY_MS = 800
+/** A corner beyond range is often so only until the next new site arrives. One just heard of may mend a hole, and goes at once. */
+const FAR_CORNER_DELAY_MS = 150
+const FAMILIAR_MS = 1000
 
 /** Few peers in a town have fewer reports. */
 const POOLED = 28
@@ -182,7 +185,8 @@ export class ReportTable {
       const isMine = isInRange && isUnrivalled(siteX, siteZ, mine)
       if (isMine || (isUpstream && feedsUpstream(this.core, link, known))) return this.confirm(link, known, 0)
       if (link.hints.includes(known)) {
-        return this.confirm(link, known, isInRange && link.peer.place.isPlaced ? CORNER_DELAY_MS : 0)
+        const delayMs = isInRange ? CORNER_DELAY_MS : now - known.addedAt > FAMILIAR_MS ? FAR_CORNER_DELAY_MS : 0
+        return this.confirm(link, known, link.peer.place.isPlaced ? delayMs : 0)
       }
     }
     const report = reportTo(link, known)
