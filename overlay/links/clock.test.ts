@@ -34,3 +34,11 @@ test.each([5000, 17_000, 50_000])('the frames of a backlog of %i ms are dated ri
   clock.echoed(now, 2950, 0)
   expect(Math.abs(clock.arrive(now, 5000) - (lateMs - 2000))).toBeLessThan(150)
 })
+
+test('a queue that held up the first frames leaves the round trip once a quick frame comes', () => {
+  const clock = new LinkClock()
+  clock.arrive(3050, 1000)
+  clock.echoed(3050, 950, 0)
+  clock.arrive(4050, 4000)
+  expect(Math.abs(clock.roundTripMs - 100)).toBeLessThan(10)
+})

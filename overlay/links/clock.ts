@@ -5,9 +5,11 @@ const ASSUMED_ROUND_TRIP_MS = 60
 /** The minimum delay may rise by 1 ms in this time, which follows clocks whose rates differ by up to 0.2%. */
 const CREEP_MS = 500
 const STEP_SLACK_MS = 20
+/** More than creep and jitter. */
+const QUEUE_MS = 100
 const MAX_ROUND_TRIP_MS = 4000
 /** Echoes come quickly at first, since the first sample may have been held up. */
-const FIRST_ECHO_GAP_MS = 1000
+const FIRST_ECHO_GAP_MS = 500
 const LAST_ECHO_GAP_MS = 16_000
 /** They stay quick while the round trip is more likely a queue than a distance. */
 const DOUBTFUL_ROUND_TRIP_MS = 400
@@ -41,6 +43,8 @@ export class LinkClock {
     this.creptAt += creep * CREEP_MS
     const delayMs = unwrapped(now - stamp - this.quickest - creep)
     if (this.quickest < 0 || delayMs < 0) {
+      // All frames so far were held up by this much, and so was the round trip.
+      if (this.hasRoundTrip && delayMs < -QUEUE_MS) this.roundTripMs = Math.max(0, this.roundTripMs + delayMs)
       this.quickest = (now - stamp) & 0xffff
       return (this.lastDelayMs = 0)
     }
@@ -61,7 +65,11 @@ export class LinkClock {
     // A slow sample is nearly always a queue or a resend, so it raises the estimate only a little.
     const riseMs = Math.floor(((2 + this.roundTripMs / 16) * sinceMs) / LAST_ECHO_GAP_MS)
     const raisedMs = this.hasRoundTrip ? this.roundTripMs + riseMs : Infinity
-    this.roundTripMs = Math.min(sampleMs, raisedMs, MAX_ROUND_TRIP_MS)
+    this.roundTripMs = Math.min(
+      this.lastDelayMs > QUEUE_MS ? Math.max(0, sampleMs - this.lastDelayMs) : sampleMs,
+      raisedMs,
+      MAX_ROUND_TRIP_MS
+    )
     this.hasRoundTrip = true
     this.outboundDelayMs = sampleMs - this.roundTripMs - this.lastDelayMs
   }

@@ -19,6 +19,8 @@ const DIAL_BURST = 8
 /** Of two peers that want each other, the higher incarnation id waits this long for the other's dial. */
 const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
+/** A change of links costs more at first than it saves, and makes others relay more. So they are shed slowly. */
+const SHED_GAP_MS = 3000
 const MAX_PENDING_DIALS = 16
 /** A link stays until its avatar is this much further off than would earn it a dial. */
 const HYSTERESIS = 1.6
@@ -29,6 +31,7 @@ let squares = new Float64Array(256)
 
 export class LinkSelector {
   private isStale = false
+  private shedAt = 0
   private dialCredit = DIAL_BURST
   /** Square metres within which an avatar earns a link. */
   private nearSquare = 0
@@ -73,8 +76,8 @@ export class LinkSelector {
     this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (DIAL_RATE * tuning.SWEEP_MS) / 1000)
     this.measureCrowd()
     if (core.self.place.isPlaced) this.dialUseful()
-    // One at a time, since a change of links costs more at first than it saves.
-    if (core.budget.shedsOptionalLinks) this.evict(false)
+    if (!core.budget.shedsOptionalLinks) this.shedAt = core.now + SHED_GAP_MS
+    else if (core.now >= this.shedAt && this.evict(false)) this.shedAt = core.now + SHED_GAP_MS
     let kept = core.links.active.filter(link => link.need !== UNNEEDED && link.need !== EVICTED).length
     for (const link of core.links.active) {
       let need = this.needFor(link)

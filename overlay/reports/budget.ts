@@ -65,7 +65,7 @@ export class Budget {
 
   /** No optional link is taken on. */
   get refusesOptionalLinks(): boolean {
-    return this.coarseness > 2
+    return this.coarseness > MAX_COARSENESS / 2
   }
 
   /** Coarser poses were not enough: optional links are given up. */

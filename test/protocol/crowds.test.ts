@@ -65,7 +65,7 @@ test('fifty who rush in on tight budgets form no islands', () => {
   expect(peers.map(peer => sim.look(peer).length)).toEqual(Array(50).fill(49))
 })
 
-// A known fault, with about one seed in eight: the far are over 3 m off, or one of them is missed for seconds. Drop
+// A known fault, with about one seed in two: a relay that needs five times its budget leaves a far peer unseen. Drop
 // `fails` once this seed passes.
 test.fails('an upload budget is kept, at the cost of the far before the near', () => {
   const run = (uploadBudget?: number) => {
@@ -158,3 +158,20 @@ test('lost packets are not taken for a full uplink', () => {
   circle(sim, peers, 20, () => coarseness.push(...peers.map(peer => peer.overlay.stats.coarseness)))
   expect(mean(coarseness)).toBeLessThan(1.05)
 })
+
+test.each(SEEDS)(
+  'a room where all are linked sends fewer heartbeats, and still drops the crashed in 6 s (seed %i)',
+  seed => {
+    const sim = createSimulation({ seed })
+    const [crasher, ...rest] = populate(sim, 8, 20)
+    sim.startMeasuring()
+    for (let step = 0; step < 200; step++) {
+      sim.runFor(100)
+      expect(rest.filter(peer => !sighting(peer, crasher))).toEqual([])
+    }
+    expect(sim.usage().framesPerPeerSecond.mean).toBeLessThan(7 / 3)
+    sim.crash(crasher)
+    sim.runFor(6000)
+    expect(rest.map(peer => sim.look(peer).length)).toEqual(Array(7).fill(6))
+  }
+)

@@ -40,3 +40,14 @@ test('a stream carries many windows, in messages that are smaller and larger tha
   const echo = await echoing()
   for (const bytes of [100_000, 100_000, 100_000, 1_000_000, 1]) await expect(echo(bytes)).resolves.toBeUndefined()
 })
+
+test('the negotiation of a connection writes no length by itself, and reading a message throws nothing', async () => {
+  const write = vi.spyOn(Socket.prototype, 'write')
+  onTestFinished(() => write.mockRestore())
+  const echo = await echoing()
+  expect(write.mock.calls.filter(([bytes]) => bytes.length <= 2)).toEqual([])
+  const thrown = vi.spyOn(globalThis, 'RangeError')
+  onTestFinished(() => thrown.mockRestore())
+  for (let round = 0; round < 100; round++) await echo(20)
+  expect(thrown.mock.calls.length).toBeLessThan(20)
+})
