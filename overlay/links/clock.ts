@@ -54,7 +54,7 @@ export class LinkClock {
 
   /** The other end got this peer's frame `stamp`, and held it for `heldMs` before the frame that says so. */
   echoed(now: number, stamp: number, heldMs: number): void {
-    const sampleMs = Math.max(0, unwrapped(now - stamp - heldMs))
+    const sampleMs = Math.max(0, unwrapped(now - stamp) - heldMs)
     const sinceMs = Math.min(LAST_ECHO_GAP_MS, now - this.confirmedAt)
     this.confirmedAt = now - ((now - stamp) & 0xffff)
     // One way cannot take longer than both, so the other clock has stood still, as in a suspend.

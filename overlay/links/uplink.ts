@@ -1,7 +1,9 @@
 // Measures the queue in this peer's own uplink, where a kernel and a modem hold many seconds without pushing back. A late
 // echo may be one link's fault, so several links are pinged. All share the queue, so the first answer bounds it.
 import type { Core } from '../core.js'
+import { NONE } from '../lists.js'
 import { DIAL_TIMEOUT_MS, NEVER } from '../tuning.js'
+import type { LinkId } from '../types.js'
 import type { Link } from './link.js'
 
 /** More than jitter. */
@@ -19,7 +21,8 @@ export class Uplink {
   /** When each hello was sent that may still be in the queue. */
   private hellos: number[] = []
   private probedAt = NEVER
-  private isProbing = false
+  /** The links of which the first answer is awaited. */
+  private pinged: readonly LinkId[] = NONE
   private isDoubted = false
   private jammedUntil = NEVER
   private queueMs = 0
@@ -51,10 +54,10 @@ export class Uplink {
   }
 
   /** After the link's clock has taken an echo. */
-  echoed({ clock: { confirmedAt, outboundDelayMs } }: Link): void {
+  echoed({ id, clock: { confirmedAt, outboundDelayMs } }: Link): void {
     this.confirm(confirmedAt)
-    const isAnswer = this.isProbing && confirmedAt >= this.probedAt
-    if (isAnswer) this.isProbing = false
+    const isAnswer = this.pinged.includes(id) && confirmedAt >= this.probedAt
+    if (isAnswer) this.pinged = NONE
     if (outboundDelayMs < LATE_MS) return
     this.doubt()
     if (isAnswer) this.queueMs = outboundDelayMs
@@ -68,7 +71,7 @@ export class Uplink {
     const { queueMs } = this
     this.queueMs = 0
     this.confirm(now - DIAL_TIMEOUT_MS)
-    const gapMs = this.isProbing ? DIAL_TIMEOUT_MS : PROBE_GAP_MS
+    const gapMs = this.pinged.length > 0 ? DIAL_TIMEOUT_MS : PROBE_GAP_MS
     if ((this.isDoubted || this.hasStuckHellos) && now - this.probedAt >= gapMs) this.probe()
     return queueMs
   }
@@ -77,10 +80,11 @@ export class Uplink {
     const { now, links } = this.core
     // The oldest links are the hardest for a liar to become.
     const oldest = links.active.filter(link => !link.isSuspect).sort((a, b) => a.since - b.since)
+    // A single link's delay may be at its far end.
+    const chosen = oldest.length > 1 ? oldest.slice(0, PINGED_LINKS) : []
     this.isDoubted = false
-    // One link's delay may be at its far end.
-    this.isProbing = oldest.length > 1
     this.probedAt = now
-    for (const link of this.isProbing ? oldest.slice(0, PINGED_LINKS) : []) links.ping(link)
+    this.pinged = chosen.map(({ id }) => id)
+    for (const link of chosen) links.ping(link)
   }
 }
