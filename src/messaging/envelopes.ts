@@ -9,7 +9,7 @@ import { peerOf, personIn, statement, type Member } from '../wire/configurations
 import { writeList } from '../wire/fields.js'
 import * as s from '../wire/schema.js'
 import { KNOWN_MS } from './address-book.js'
-import { message, type Address, type Message, type Sealed } from './messages.js'
+import { sealed, type Address, type Message, type Sealed } from './messages.js'
 import type { Needs } from './needs.js'
 import { payloadOf, type Router } from './router.js'
 import { BATCH_BYTES } from './shard-messages.js'
@@ -26,7 +26,7 @@ const MESSAGE_RATE = { burst: 8000, perSecond: 2000 }
 const READS = ['ask', 'where', 'seekAssets', 'wantBlocks', 'gotBlock']
 const FORGED = "an envelope in another's name"
 
-const contents = s.list(message, MAX_MESSAGES)
+const contents = s.list(sealed, MAX_MESSAGES)
 const envelope = s.struct({
   incarnation: s.u48,
   volume: s.count,
@@ -88,7 +88,7 @@ export class Envelopes {
   }
 
   /** A sender that is proved to have sent something malformed is quarantined. */
-  open(body: Uint8Array, credential: Credential, handle: (from: Member, said: Message) => void): void {
+  open(body: Uint8Array, credential: Credential, handle: (from: Member, said: Sealed) => void): void {
     const { overlay, now } = this.parts
     try {
       this.read(body, credential, handle)
@@ -99,7 +99,7 @@ export class Envelopes {
     }
   }
 
-  private read(body: Uint8Array, credential: Credential, handle: (from: Member, said: Message) => void): void {
+  private read(body: Uint8Array, credential: Credential, handle: (from: Member, said: Sealed) => void): void {
     const { now, incarnation, peerId, overlay, addressBook, sealer, proofs } = this.parts
     const read = s.decode(envelope, body)
     const sender = addressBook.recordOf(read.incarnation, read.peerRecord)
@@ -182,12 +182,12 @@ export function memberOf(peerId: string, volume: number): Member {
   return `${peerId}#${volume.toString(36)}`
 }
 
-function kindOf(one: Message): string {
+function kindOf(one: Sealed): string {
   return one.kind === 'shard' ? one.said.kind : one.kind
 }
 
 /** It is good for any receiver, and so signed for none. */
-function isForAnyone(one: Message): boolean {
+function isForAnyone(one: Sealed): boolean {
   return kindOf(one) === 'where' || kindOf(one) === 'register'
 }
 
@@ -196,7 +196,7 @@ function packed(messages: readonly Sealed[]): Array<Map<Uint8Array, Sealed>> {
   const all: Array<Map<Uint8Array, Sealed>> = []
   let size = Infinity
   for (const said of messages) {
-    const bytes = s.encode(message, said)
+    const bytes = s.encode(sealed, said)
     if (bytes.length > MAX_STREAM_MESSAGE_BYTES - BATCH_BYTES) continue
     if (size + bytes.length > BATCH_BYTES || all.at(-1)!.size === MAX_MESSAGES) {
       all.push(new Map())

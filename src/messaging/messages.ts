@@ -181,6 +181,8 @@ const SEALED = {
 }
 
 export const message = s.union({ ...FRAMING, ...PLAIN, ...SEALED })
+/** All that an envelope may hold. None of it is compressed again, which would multiply what a few bytes expand to. */
+export const sealed = s.union(SEALED)
 
 export type Message = s.Of<typeof message>
 export type Said<Kind extends Message['kind']> = Extract<Message, { kind: Kind }>

@@ -1,5 +1,8 @@
 import { expect, test, vi } from 'vitest'
-import { MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
+import { Malformed, MAX_PAYLOAD_BYTES } from '../../overlay/index.js'
+import { CERTIFICATE } from '../wire/certificates.js'
+import { decode, encode } from '../wire/schema.js'
+import { message, sealed } from './messages.js'
 import { Messenger } from './messenger.js'
 import { payloadOf } from './router.js'
 
@@ -73,4 +76,9 @@ test.each([
   syncs[0](failure)
   messenger.advance(() => {})
   expect(heard).toMatchObject(kinds.map(kind => ({ kind })))
+})
+
+test('an envelope cannot hold a message that is itself compressed', () => {
+  const certificate = { kind: 'proof', ageMs: 0, proof: new Uint8Array(256_000).fill(CERTIFICATE) } as const
+  expect(() => decode(sealed, encode(message, certificate))).toThrow(Malformed)
 })

@@ -10,7 +10,7 @@ const DIGITS = 2
 const MIN_COPY = 8
 const MIN_DIGITS = 24
 /** A copy takes three bytes or more, so this bounds the work that a few bytes can cause. */
-const MAX_COPY = 256
+const MAX_COPY = 64
 const MAX_TABLE_BITS = 15
 
 const ALPHABET = new TextEncoder().encode('abcdefghijklmnopqrstuvwxyz234567')
