@@ -122,7 +122,7 @@ function derive(rules: WorldRules, looseness: number): Tuning {
     rangeMetres: rangeAt(maxSpeed),
     peerRecordMetres: Math.max(LOOK_REACH * aoi, aoi + (2 * maxSpeed * PEER_RECORD_MS) / 1000),
     nearErrorMetres: looseness * nearErrorMetres,
-    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.013),
+    farErrorMetres: looseness * Math.max(2 * nearErrorMetres, aoi * 0.0125),
     tickMs: crossingMs < 1000 ? 50 : crossingMs < 4000 || looseness < 1 ? 100 : 200,
     reviewMs: clamp(crossingMs / 25, 50, 600),
     lazyMs: clamp(crossingMs / 4, 100, 1400),

@@ -10,7 +10,7 @@ import { NO_SHORT_ID } from '../peers/known.js'
 import { DETAIL, UPKEEP, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, BUSY_LINK_REPORTS, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
-import { HEARTBEAT_MS, NEVER, RELAYED_HEARTBEAT_MS } from '../tuning.js'
+import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -116,11 +116,11 @@ export class Outbox {
   private flush(link: ActiveLink): void {
     const { now, links } = this.core
     const needsFlush = link.flushAt !== NEVER && link.flushAt <= now
-    const urgency = now < link.weighAt ? SETTLED : this.weighReports(link, now)
+    const urgency = now < link.weighAt ? SETTLED : this.weighReports(link, false)
     const hasProps = link.owesProps && this.core.propsPublisher.isDue(link)
     if ((!needsFlush && !hasProps && urgency < DUE) || link.workOut.left(now) <= 0) return
     // What is not due is weighed for a ride only now that there is one.
-    if (link.reports.length <= BUSY_LINK_REPORTS) this.weighReports(link, now + RELAYED_HEARTBEAT_MS)
+    if (link.reports.length <= BUSY_LINK_REPORTS) this.weighReports(link, true)
     const asks = hasProps || link.owed !== 0 || link.need !== link.toldNeed || link.queuedBytes > 0
     const hasNews =
       asks ||
@@ -139,8 +139,8 @@ export class Outbox {
     this.send(link)
   }
 
-  /** Weighs the reports whose time comes by `until`, ends those that are over, and returns the highest urgency. */
-  private weighReports(link: ActiveLink, until: number): number {
+  /** Weighs the reports whose time has come, or for a ride the rest. Ends those that are over, and returns the highest urgency. */
+  private weighReports(link: ActiveLink, isForRide: boolean): number {
     const { core } = this
     const { now, self, reportTable } = core
     const { reports } = link
@@ -149,8 +149,7 @@ export class Outbox {
     for (let i = reports.length - 1; i >= 0; i--) {
       const report = reports[i]
       if (report.weighAt === NEVER) continue
-      const isWeighed = until > now && report.weighedAt === now && report.weighAt !== 0
-      if (report.weighAt <= until && !isWeighed) {
+      if (isForRide ? report.weighedAt !== now : report.weighAt <= now) {
         report.weighedAt = now
         const isEnding = report.endsAt !== NEVER
         if (isEnding && report.endsAt <= now) {

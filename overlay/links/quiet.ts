@@ -3,7 +3,6 @@
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { OWN_REFERENCE } from '../wire/codes.js'
-import { bitOf, wordOf } from './link-lists.js'
 import type { Link } from './link.js'
 
 /** A receiver that has pinged is taken at its word for this long. */
@@ -15,22 +14,15 @@ export function mayBeQuiet({ boundCount, peer }: Link): boolean {
 }
 
 /** A peer that has no link to this one hears of it from the nearest link that they share. */
-export function reviewQuietLinks({ now, self, links, peerTable, linkLists: { words } }: Core): void {
-  const [lowStrangers, highStrangers] = [[] as number[], [] as number[]]
-  for (const { index, listedLink } of peerTable.all) {
-    if (listedLink) continue
-    lowStrangers.push(words[2 * index])
-    highStrangers.push(words[2 * index + 1])
+export function reviewQuietLinks({ now, self, links, peerTable, linkLists }: Core): void {
+  const nearestFirst = links.active.toSorted((a, b) => squareApart(a.peer, self) - squareApart(b.peer, self))
+  const relays = new Set<Link | undefined>()
+  // In a crowd every link reports others, so the search is spared.
+  for (const known of links.active.some(link => link.reports.length === 1) ? peerTable.all : []) {
+    if (!known.listedLink) relays.add(nearestFirst.find(link => linkLists.has(link, known)))
   }
-  for (const link of links.active.toSorted((a, b) => squareApart(a.peer, self) - squareApart(b.peer, self))) {
-    const [own, bit] = [wordOf(link.slot) === 0 ? lowStrangers : highStrangers, bitOf(link.slot)]
-    let isRelaying = false
-    for (let at = 0; at < own.length; at++) {
-      if ((own[at] & bit) === 0) continue
-      isRelaying = true
-      lowStrangers[at] = highStrangers[at] = 0
-    }
-    const isQuiet = !isRelaying && link.reports.length === 1 && now - link.missedAt > MISSED_MS
+  for (const link of links.active) {
+    const isQuiet = link.reports.length === 1 && !relays.has(link) && now - link.missedAt > MISSED_MS
     if (link.isQuiet && !isQuiet) link.reportUnder(OWN_REFERENCE)?.touch()
     link.isQuiet = isQuiet
   }

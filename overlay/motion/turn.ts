@@ -16,11 +16,16 @@ export class TurnEstimator {
   private lastRate = 0
   private at = NEVER
   private spacingMs = 0
+  /** The latest move, which may have come too soon to count, and its distance from the one before. */
+  private movedAt = NEVER
+  private moveGapMs = 0
   private vx = 0
   private vz = 0
 
   add(now: number, velocity: Readonly<Vector3>): void {
     const spacingMs = now - this.at
+    this.moveGapMs = Math.min(now - this.movedAt, MAX_SPACING_MS)
+    this.movedAt = now
     if (spacingMs < MIN_SPACING_MS) return
     const cross = this.vx * velocity[2] - this.vz * velocity[0]
     const dot = this.vx * velocity[0] + this.vz * velocity[2]
@@ -42,6 +47,6 @@ export class TurnEstimator {
 
   /** An avatar glides straight from one move to the next, so the arc's tangent matches its velocity only half way. */
   tangentAngleAt(now: number): number {
-    return (this.rateAt(now) * (now - this.at - this.spacingMs / 2)) / 1000
+    return (this.rateAt(now) * (now - this.movedAt - this.moveGapMs / 2)) / 1000
   }
 }

@@ -42,6 +42,17 @@ test('a curve is predicted from velocities, from an acceleration, or from bare p
   expect(bare.error).toBeLessThan(0.1)
 })
 
+test('a turn costs no more when it is told at every frame of a display', () => {
+  const [slow, quick] = [100, 16].map(stepMs => {
+    const { sim, mover } = pair()
+    return bytesSentDuring(mover, () => {
+      for (let ms = 0; ms < 20_000; ms += stepMs, sim.runFor(stepMs))
+        sim.move(mover, { position: mover.position, velocity: [6 * Math.cos(ms / 500), 0, 6 * Math.sin(ms / 500)] })
+    })
+  })
+  expect(quick).toBeLessThan(1.2 * slow)
+})
+
 test('a source of velocities that falls silent in a turn is seen going straight on', () => {
   const { sim, mover, watcher } = pair()
   for (let step = 0; step < 10; step++) {
