@@ -8,8 +8,11 @@ const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 16
 const COARSENESS_STEP = 1.3
-const BURST_SECONDS = 0.5
+/** A burst is a queue of its own. */
+const BURST_SECONDS = 0.3
 const MESSAGE_SHARE = 0.4
+/** Between two cuts, an estimate is on average this much below what the uplink carries. */
+const ESTIMATE_HEADROOM = 1.15
 /** Spending is averaged over about this long. */
 const AVERAGE_MS = 2000
 
@@ -21,7 +24,7 @@ export const STRUCTURE = -1
 /** This peer's own poses, and the heartbeats and sites that it relays. */
 export const UPKEEP = -0.3
 export const PRESENCE = 0
-export const DETAIL = 0.2
+export const DETAIL = 0.1
 /** Debts beyond this are written off where only an estimate is kept to, so that hints always get through. */
 const MAX_ESTIMATED_DEBT_SECONDS = 0.5
 
@@ -112,7 +115,8 @@ export class Budget {
     this.spentPerSecond = (1000 * this.spent) / AVERAGE_MS
     if (this.uplink.update(now, this.spentPerSecond, queueMs)) this.credit = Math.min(this.credit, 0)
     this.bytesPerSecond = Math.min(this.allowedPerSecond, this.uplink.bytesPerSecond)
-    const use = (1000 * (this.spent - this.spentOnPeerRecords)) / AVERAGE_MS / this.bytesPerSecond
+    const aim = Math.min(this.allowedPerSecond, ESTIMATE_HEADROOM * this.uplink.bytesPerSecond)
+    const use = (1000 * (this.spent - this.spentOnPeerRecords)) / AVERAGE_MS / aim
     this.spent *= 1 - SWEEP_MS / AVERAGE_MS
     this.spentOnPeerRecords *= 1 - SWEEP_MS / AVERAGE_MS
     if (use > 0.95) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * COARSENESS_STEP)

@@ -87,7 +87,7 @@ test.fails('an upload budget is kept, at the cost of the far before the near', (
   }
   const [free, bound] = [run(), run(1500)]
   expect(free.bytes.mean).toBeGreaterThan(1800)
-  // Half a second's worth may be saved up.
+  // A little may be saved up, or borrowed.
   expect(bound.bytes.max).toBeLessThan(1500 * 1.1)
   expect(bound.far).toBeLessThan(3)
   expect(bound.near - free.near).toBeLessThan((bound.far - free.far) / 2)
