@@ -78,6 +78,8 @@ export interface Tuning extends Required<Omit<WorldRules, 'first'>> {
 
 /** News of a peer needs about this long to arrive over two or three hops. */
 const LOOK_AHEAD_SECONDS = 0.4
+/** A new site waits for a frame to ride on, while its avatar strays by up to this share more. */
+export const LATE_SITE_SHARE = 0.4
 /** An avatar at the first speed limit takes this long, at least, to stray from its site. A revision may halve that. */
 const STRAY_SECONDS = 0.15
 /** The time to fetch a peer record: a sweep, and a request that two relays may have to pass on. */
@@ -104,7 +106,8 @@ function derive(rules: WorldRules, looseness: number): Tuning {
   const clamp = (value: number, low: number, high: number): number => Math.round(Math.max(low, Math.min(high, value)))
   // A site that jumped more often than news can travel would never be agreed on.
   const strayMetres = Math.max(aoi / 4, first.maxSpeed * STRAY_SECONDS)
-  const rangeAt = (speed: number): number => aoi + 2 * strayMetres + 2 * speed * LOOK_AHEAD_SECONDS
+  const rangeAt = (speed: number): number =>
+    aoi + 2 * strayMetres + Math.max(2 * speed * LOOK_AHEAD_SECONDS, LATE_SITE_SHARE * strayMetres)
   // Two bytes of centimetres reach 327 m from the site, which must cover a site that is 3 s late.
   const twoByteSpeed = (320 - strayMetres) / 3
   const positionBytes = strayMetres + 3 * first.maxSpeed < 320 ? 2 : 3

@@ -22,8 +22,8 @@ const OUTSIDE_SLOPE = 0.5
 /** But nobody from far beyond is to seem within `LOOK_REACH`: so it is also under these shares of the radius and of that way. */
 const [OUTSIDE_BASE, OUTSIDE_FAR_SLOPE] = [0.03, 0.17]
 /** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
-const RIDE_SHARE = 0.35
-const RIDE_AFTER_MS = HEARTBEAT_MS / 2
+const RIDE_SHARE = 0.5
+const RIDE_AFTER_MS = (0.6 * HEARTBEAT_MS) | 0
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
 export const BUSY_LINK_REPORTS = 12
 const UNSEEN_MS = UNSEEN_HEARTBEAT_MS - RELAYED_HEARTBEAT_MS

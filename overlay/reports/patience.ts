@@ -1,13 +1,11 @@
 // How long news of a peer may wait to be piggybacked. A packet costs ten times what it carries, so all waits that can.
 import type { Core } from '../core.js'
 import type { KnownPeer } from '../peers/known.js'
-import { PEER_RECORD_MS } from '../tuning.js'
+import { LATE_SITE_SHARE, PEER_RECORD_MS } from '../tuning.js'
 import type { Report } from './report.js'
 
 /** For so long after a link has opened or a peer has appeared, nobody else may be reporting it. */
 const UNSETTLED_MS = 2000
-/** Of the least time for which a site lasts. The range has no room for one that is much later. */
-const SITE_SHARE = 0.4
 /** Of `lingerMs`, for which a report's former sender goes on. */
 const HANDOVER_SHARE = 0.4
 
@@ -36,7 +34,7 @@ export function patienceOfPlace(core: Core, report: Report): number {
   const isJoining = !subject.place.isPlaced || !link.peer.place.isPlaced || link.hints.includes(subject)
   if (isJoining || now - link.since < UNSETTLED_MS) return 0
   const strayMs = (1000 * tuning.strayMetres) / tuning.maxSpeed
-  if (report.isOpen && !report.isRepeated) return Math.min(tuning.lazyMs, SITE_SHARE * strayMs) | 0
+  if (report.isOpen && !report.isRepeated) return Math.min(tuning.lazyMs, LATE_SITE_SHARE * strayMs) | 0
   // A link that the receiver has lost does not linger.
   const isHandover = !report.isOpen && now - subject.addedAt > UNSETTLED_MS && now - link.shrankAt > tuning.lingerMs
   const handoverMs = isHandover ? (HANDOVER_SHARE * tuning.lingerMs) | 0 : 0
