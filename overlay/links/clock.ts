@@ -52,6 +52,11 @@ export class LinkClock {
     return (this.lastDelayMs = delayMs)
   }
 
+  /** When a frame that arrives now, `delayMs` later than the quickest, was sent. */
+  sentAt(now: number, delayMs: number): number {
+    return now - delayMs - (this.roundTripMs >> 1)
+  }
+
   /** The other end got this peer's frame `stamp`, and held it for `heldMs` before the frame that says so. */
   echoed(now: number, stamp: number, heldMs: number): void {
     const sampleMs = Math.max(0, unwrapped(now - stamp) - heldMs)

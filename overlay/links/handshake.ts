@@ -85,7 +85,7 @@ export function readHello(core: Core, link: Link, reader: Reader, delayMs: numbe
     return undefined
   }
   if (flags & code.HELLO_HAS_ECHO) readEcho(core, link, reader)
-  readPose(reader, core.tuning, now - delayMs - (link.clock.roundTripMs >> 1), pose, place, undefined)
+  readPose(reader, core.tuning, link.clock.sentAt(now, delayMs), pose, place, undefined)
   checkSite(core.tuning, pose, place)
   link.theirNeed = (flags >> code.HELLO_NEED_SHIFT) & 3
 

@@ -82,7 +82,7 @@ function readHandshake(core: Core, link: Link, delayMs: number): void {
 }
 
 function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = false): void {
-  let sentAt = core.now - delayMs - (link.clock.roundTripMs >> 1)
+  let sentAt = link.clock.sentAt(core.now, delayMs)
   if (sentAt > link.heardAt) link.heardAt = sentAt
   if (link.isPinged && delayMs < SUSPECT_AFTER_MS) {
     link.isPinged = link.isSuspect = false
@@ -93,7 +93,7 @@ function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = f
     if (kind >= code.FIRST_POSE) readReport(core, link, kind - code.FIRST_POSE, sentAt, false)
     else readControl(core, link, kind, sentAt)
     // A link's first echo comes with its first reports, which an assumed round trip would date wrongly.
-    if (kind === code.ECHO) sentAt = core.now - delayMs - (link.clock.roundTripMs >> 1)
+    if (kind === code.ECHO) sentAt = link.clock.sentAt(core.now, delayMs)
   }
   // A joiner takes the reply to this frame as final on who is nearer, so the reply must hold its hints.
   if (isActive(link) && (isHello || !link.peer.place.isPlaced)) core.reportTable.reviewLink(link)
