@@ -5,7 +5,7 @@ import { isAbsolute } from 'node:path'
 import { withFile, type Distributions, type Sample } from '../../sim/index.js'
 import { moduleHash } from '../version/hash.js'
 import type { MetricName } from '../scenario/metrics.js'
-import type { Config } from '../scenario/schema.js'
+import type { Config } from '../scenario/config.js'
 
 export interface Job {
   /** A hash of the rest: equal jobs have equal results. */

@@ -12,7 +12,7 @@ import {
   type Sample,
   type Scores
 } from '../../sim/index.js'
-import type { Config } from '../scenario/schema.js'
+import type { Config } from '../scenario/config.js'
 import type { Job, Result } from './job.js'
 import { setUp } from './setup.js'
 

@@ -11,7 +11,7 @@ import {
   type Movement,
   type RunOptions
 } from '../../sim/index.js'
-import type { Config } from '../scenario/schema.js'
+import type { Config } from '../scenario/config.js'
 
 /** Throws an `InputError` for settings that do not fit each other. */
 export async function setUp(config: Config, seed: number): Promise<{ movement: Movement; options: RunOptions }> {

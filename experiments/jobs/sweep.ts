@@ -5,7 +5,7 @@ import { InputError, withFile } from '../../sim/index.js'
 import { filesHash, jobsFor, type Executor, type Job, type Result } from './job.js'
 import { setUp } from './setup.js'
 import type { Case, Scenario } from '../scenario/read.js'
-import type { Config } from '../scenario/schema.js'
+import type { Config } from '../scenario/config.js'
 
 /** Of a saved run. */
 const FORMAT = 1

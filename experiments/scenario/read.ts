@@ -10,7 +10,8 @@ import { suggestion } from '../../src/formats/scene/suggest.js'
 import { entriesOf, field, itemsOf, jsonOf, type Entry, type Tree } from '../../src/formats/scene/tree.js'
 import { METRIC_NAMES, type MetricName } from './metrics.js'
 import { PACKAGE_ROOT } from '../version/version.js'
-import { config as configSchema, FORMAT, SCENARIO, SWEPT_PATHS, type Config } from './schema.js'
+import { config as configSchema, type Config } from './config.js'
+import { FORMAT, SCENARIO, SWEPT_PATHS } from './schema.js'
 
 const NAMED = join(PACKAGE_ROOT, 'scenarios')
 const MAX_FILE_BYTES = 1_000_000

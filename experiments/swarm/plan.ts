@@ -1,7 +1,7 @@
 // Which of a scenario's cases real peers can play, and what the simulator must be told to play the same.
 import { InputError } from '../../sim/index.js'
 import type { Case } from '../scenario/read.js'
-import type { Config } from '../scenario/schema.js'
+import type { Config } from '../scenario/config.js'
 import { MAX_SWARM_PEERS } from './limits.js'
 
 /** The least that the simulator takes; loopback is quicker still. */
