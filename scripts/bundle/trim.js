@@ -4,13 +4,29 @@ import { parseSync } from 'rolldown/utils'
 
 /** @typedef {[RegExp, (code: string) => string]} Edit a file's path, and its new code */
 
+/** @param {string} code of a module */
+function exportsOf(code) {
+  const { staticExports } = parseSync('module.js', code).module
+  return staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name))
+}
+
 /** @param {string} code of a module, whose every export is to throw instead */
 function refusing(code) {
-  const { staticExports } = parseSync('module.js', code).module
-  const names = staticExports.flatMap(({ entries }) => entries.map(({ exportName }) => exportName.name))
+  const names = exportsOf(code)
   const refusal = "function leftOut() { throw new Error('Vorld has no use for this in a browser.') }"
   return `${refusal}\nexport { ${names.map(name => `leftOut as ${name}`).join(', ')} }`
 }
+
+/** @param {string} code of a module, whose every export is to be an empty class instead */
+function inert(code) {
+  return exportsOf(code)
+    .map(name => `export class ${name} {}`)
+    .join('\n')
+}
+
+/** Of zod's schemas: the methods that would keep a kind of schema or a parser for which Vorld has no use. */
+const SPARE_METHODS =
+  'and|catch|prefault|exact\\w+|nonoptional|required|readonly|safeExtend|merge|pick|multipleOf|step|slugify|validate|\\w+Async|safe(?:En|De)code'
 
 /** @type {Edit[]} */
 const FOR_BROWSERS = [
@@ -25,6 +41,11 @@ const FOR_BROWSERS = [
   [/libp2p.dist.src.connection-monitor\.js$/, refusing],
   // No peer dials a /dnsaddr.
   [/libp2p.dist.src.*resolvers.dnsaddr\.js$/, () => 'export const dnsaddrResolver = { canResolve: () => false }'],
+  // No peer is tagged to be kept alive, and nothing asks the node itself for content or for random peers.
+  [/libp2p.dist.src.(connection-manager.reconnect-queue|random-walk)\.js$/, inert],
+  [/node_modules.libp2p.dist.src.content-routing\.js$/, inert],
+  // The peer store's locks are not shared with workers.
+  [/mortice.dist.src.mortice\.js$/, code => code.replace(/^(export function getImplementation)[^]*?^\}/m, '$1() {}')],
   // A link stands in for a reservation, so no page seeks relays, reserves a slot or listens on one.
   [/circuit-relay-v2.dist.src.transport.listener\.js$/, refusing],
   [
@@ -73,12 +94,13 @@ const FOR_BROWSERS = [
       export const logger = () => log
       export const defaultLogger = () => ({ forComponent: logger })`
   ],
-  // Its texts, and each protobuf's second decoder, which streams.
+  // Its texts, the metrics, which no node has, and each protobuf's second decoder, which streams.
   [
     /node_modules.@?libp2p.*\.js$/,
     code =>
       code
         .replace(/^( *)\}, function\* \(reader[^]*?^\1\}/gm, '$1}')
+        .replace(/\b(?:\w+\??\.)*metrics(?=\?\.| [!=]= null)/g, 'undefined')
         .replace(/^ *[A-Z]\w*\.stream = stream;$/gm, '')
         .replace(/^( *)((?:\w+\??\.)*log(?:\.trace|\.error)?\(['"`])/gm, '$1false && $2')
   ],
@@ -92,6 +114,7 @@ const FOR_BROWSERS = [
         .replace('$ZodObjectJIT', () => '$ZodObject')
         .replace('core.memoizer()', 'undefined')
         .replace(/create\w+JSONSchemaMethod\(|processors\.aggregateChecks\(/g, 'void (')
+        .replace(new RegExp(`^( +)(?:async )?(?:${SPARE_METHODS})[(:].*\\{\\n.*\\n\\1\\},$`, 'gm'), '')
         .replace(/^ *inst\._zod\.processJSONSchema = .*;$/gm, '')
         .replace(/^ {4}\w+\(params\) \{\n +return this\.check\(core\._\w+\(Zod\w+, params\)\);\n {4}\},$/gm, '')
   ],
