@@ -29,4 +29,5 @@ export {
 } from './tuning.js'
 export type * from './types.js'
 export { equalBytes, Malformed, Reader, Writer } from './wire/bytes.js'
+export { BYTE_KINDS } from './wire/kinds.js'
 export { readPose, writePose } from './wire/pose.js'

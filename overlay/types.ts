@@ -126,6 +126,8 @@ export interface OverlayHost {
   placed(hops: number): void
   /** For metrics: a joiner's routed referral has ended at this peer, after `hops` hops. */
   joinRouted?(joiner: PeerRecord, hops: number): void
+  /** For metrics: the bytes of each frame are added here, by their kind's place in `BYTE_KINDS`. */
+  readonly bytesByKind?: Float64Array
   deliver(message: Delivery): void
   /** A peer was dropped, and is refused for a while. Its peer record is missing if it never showed one. */
   offended?(offence: Offence, peerRecord: PeerRecord | undefined, key: Uint8Array): void

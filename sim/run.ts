@@ -10,6 +10,8 @@ import { InputError } from './kernel/errors.js'
 import { ALONE, type Team } from './kernel/team.js'
 import type { Member } from './engine/member.js'
 import { Consistency, type Accuracy, type Crowd } from './metrics/consistency.js'
+import { Discovery, type DiscoveryFigures } from './metrics/discovery.js'
+import { Islands } from './metrics/islands.js'
 import { Timeline, type Distributions, type Sample } from './metrics/timeline.js'
 import { Recovery } from './metrics/recovery.js'
 import type { Usage } from './metrics/traffic.js'
@@ -57,6 +59,8 @@ export interface Summary extends Accuracy, Usage, Scores {
   /** The measured time. */
   from: number
   to: number
+  islands: Islands['spread']
+  discovery: DiscoveryFigures
   /** From healing until recall is back at 99.9%; null if it never was. Only in a run with a partition. */
   recoverySeconds?: number | null
 }
@@ -105,7 +109,8 @@ export function runMovement(movement: Movement, options: RunOptions = {}, team =
 
   const [measured, unmeasured] = [new Consistency(crowdOf(simulation)), new Consistency(crowdOf(simulation))]
   const recovery = options.partition && new Recovery(toMs(options.partition.to))
-  const timeline = new Timeline(simulation)
+  const [timeline, islands] = [new Timeline(simulation), new Islands(simulation)]
+  const discovery = new Discovery(crowdOf(simulation), team, measureFromMs)
   const acts = new Acts(actorsOf(simulation), options, measureFromMs)
   const watched = options.watch && new Set(options.watch)
   const eachSecond = (nowMs: number): void => {
@@ -116,7 +121,8 @@ export function runMovement(movement: Movement, options: RunOptions = {}, team =
     if (nowMs >= measureFromMs || wanted || options.onSample) {
       const accuracy = (nowMs >= measureFromMs ? measured : unmeasured).sample()
       if (wanted) recovery?.add(nowMs, accuracy.recall ?? 1)
-      options.onSample?.(timeline.sample(t, accuracy))
+      const figures = { ...accuracy, islands: islands.sample(nowMs >= measureFromMs) }
+      options.onSample?.(timeline.sample(t, figures))
     }
     if (nowMs >= measureFromMs) acts.sample()
     const frame = options.onFrame && frameOf(simulation, movement, t, options.protocol === undefined)
@@ -137,18 +143,22 @@ export function runMovement(movement: Movement, options: RunOptions = {}, team =
     }
     simulation.wheel.runUntil(untilMs)
     acts.step()
+    discovery.step()
     if (untilMs === stepMs && stepMs % 1000 === 0) eachSecond(stepMs)
     options.onProgress?.(endMs === 0 ? 1 : untilMs / endMs)
   }
 
   simulation.network.catchUpAll()
-  options.onDistributions?.(timeline.distributions(measured))
+  const discovered = discovery.finish()
+  options.onDistributions?.(timeline.distributions(measured, discovered.seconds))
   return {
     seed: simulation.settings.seed,
     peers: movement.ids.length,
     from: startSeconds + measureFromMs / 1000,
     to: startSeconds + endMs / 1000,
     ...measured.accuracy,
+    islands: islands.spread,
+    discovery: discovered.figures,
     ...simulation.usage(),
     ...(recovery && { recoverySeconds: recovery.seconds }),
     ...acts.scores

@@ -14,6 +14,7 @@ import { HEARTBEAT_MS, NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
+import * as kind from '../wire/kinds.js'
 import { LinkListWriter } from '../wire/link-list.js'
 import { payloadBytesOf, sizeOf, writeMessage, writeReferral } from '../wire/messages.js'
 import { MAX_POSE_BYTES, writePose } from '../wire/pose.js'
@@ -42,6 +43,8 @@ export class Outbox {
   private isUrgent = false
   private isReliable = true
   private payloadBytes = 0
+  /** How much of the frame has been put down to a kind. */
+  private counted = 0
   private turn = 0
   private congestedAt = NEVER
 
@@ -81,6 +84,7 @@ export class Outbox {
   sendHello(link: Link): void {
     this.begin(true)
     writeHello(this.core, link, writer)
+    this.countAs(kind.HANDSHAKES)
     this.writeLinkList(link)
     this.send(link)
   }
@@ -88,6 +92,7 @@ export class Outbox {
   sendWho(link: Link): void {
     this.begin(true)
     writer.u8(code.WHO)
+    this.countAs(kind.HANDSHAKES)
     this.send(link)
   }
 
@@ -95,6 +100,7 @@ export class Outbox {
     this.begin(true)
     writer.u8(code.BYE)
     writer.u8(code.CLOSE_REASONS.indexOf(reason))
+    this.countAs(kind.HANDSHAKES)
     this.send(link)
   }
 
@@ -110,6 +116,7 @@ export class Outbox {
       writer.u8(code.REFERRAL)
       writeReferral(writer, tuning, now, this.core.presence.referral(known))
     }
+    this.countAs(kind.REFERRALS)
     this.send(link)
   }
 
@@ -133,7 +140,7 @@ export class Outbox {
     this.writeControl(link)
     // Poses go before messages, so that a flood of messages cannot starve them.
     const isComplete = this.writeNotices(link) && this.writeReports(link) && this.writeQueue(link)
-    if (isComplete && hasProps) this.core.propsPublisher.write(link, writer, bytes => this.makeRoom(link, bytes))
+    if (isComplete && hasProps) this.writeProps(link)
     if (isComplete) this.writeSamples(link)
     if (!isComplete) this.flushWithin(link, 1)
     this.send(link)
@@ -171,8 +178,10 @@ export class Outbox {
 
   private writeControl(link: ActiveLink): void {
     const { now } = this.core
-    if (link.owed & OWES_HELLO) writeHello(this.core, link, writer)
-    else if (link.owed & OWES_ECHO || now >= link.clock.nextEchoAt) {
+    if (link.owed & OWES_HELLO) {
+      writeHello(this.core, link, writer)
+      this.countAs(kind.HANDSHAKES)
+    } else if (link.owed & OWES_ECHO || now >= link.clock.nextEchoAt) {
       writer.u8(code.ECHO)
       writeEcho(link, now, writer)
     }
@@ -186,6 +195,7 @@ export class Outbox {
       writer.u8(code.NEED)
       writer.u8((link.toldNeed = link.need))
     }
+    this.countAs(kind.UPKEEP)
     this.writeLinkList(link)
   }
 
@@ -202,6 +212,7 @@ export class Outbox {
       else if (peer) highSlots |= bitOf(slot)
       if (peer ? !wasTaken || other!.id > link.toldLatestId : wasTaken) list.add(slot, peer?.shortId ?? NO_SHORT_ID)
     }
+    this.countAs(kind.LINK_LISTS)
     link.toldVersion = links.listVersion
     link.toldLowSlots = lowSlots
     link.toldHighSlots = highSlots
@@ -216,6 +227,7 @@ export class Outbox {
       writer.u8(notices[done])
       this.isUrgent ||= notices[done] !== code.UNBIND
       writer.varint(notices[done + 1])
+      this.countAs(kind.NOTICES)
       if (notices[done] === code.UNBIND || notices[done] === code.GONE)
         link.references.free(this.core.now, notices[done + 1])
     }
@@ -238,6 +250,7 @@ export class Outbox {
       link.queue.shift()
       link.queuedBytes -= sizeOf(message)
       writeMessage(writer, tuning, now, message)
+      this.countAs(isReferral ? kind.REFERRALS : kind.MESSAGES)
       if (message.kind === 'routed') this.core.router.sent(link, message)
       this.payloadBytes += payloadBytesOf(message)
       if (!isReferral) budget.defer(writer.length - start)
@@ -269,6 +282,7 @@ export class Outbox {
       writer.u8(code.PEER_RECORD)
       writer.varint(report.reference)
       writer.sized(peerRecord.bytes)
+      this.countAs(kind.PEER_RECORDS)
       report.owesPeerRecord = false
       this.core.budget.notePeerRecord(peerRecord.bytes.length)
       if (report.sentPlace !== report.subject.place.version) this.writeReport(report)
@@ -277,6 +291,14 @@ export class Outbox {
     if (peerRecord || report.owesPeerRecord) report.touch()
     else report.weighAt = report.subject === this.core.self ? agesAt(this.core, report) : report.endsAt
     return true
+  }
+
+  private writeProps(link: ActiveLink): void {
+    this.core.propsPublisher.write(link, writer, bytes => {
+      this.countAs(kind.PROPS)
+      return this.makeRoom(link, bytes)
+    })
+    this.countAs(kind.PROPS)
   }
 
   private writeSamples(link: ActiveLink): void {
@@ -290,6 +312,7 @@ export class Outbox {
       writer.u8(code.SAMPLE)
       // As the other end will have it when the frame arrives.
       writeSample(writer, tuning, now + (link.clock.roundTripMs >> 1), known, link.toldSquare)
+      this.countAs(kind.SPOT_CHECKS)
     }
   }
 
@@ -317,6 +340,7 @@ export class Outbox {
     const { toldSquare } = report.link
     const newPlace = report.sentPlace === place.version ? undefined : place
     writePose(writer, this.core.tuning, this.core.now, pose, newPlace, toldSquare)
+    this.countAs(report.reference === code.OWN_REFERENCE ? kind.OWN_POSES : kind.RELAYED_POSES)
     if (report.reference === code.OWN_REFERENCE) copySquare(toldSquare, place)
     report.markSent(this.isReliable)
   }
@@ -337,6 +361,14 @@ export class Outbox {
     this.isReliable = isReliable
     writer.length = this.payloadBytes = 0
     writer.u16(this.core.now)
+    this.counted = STAMP_BYTES
+  }
+
+  /** What has been written since the last call. */
+  private countAs(what: number): void {
+    const { bytesByKind } = this.core.host
+    if (bytesByKind) bytesByKind[what] += writer.length - this.counted
+    this.counted = writer.length
   }
 
   private send(link: Link): void {
@@ -344,6 +376,7 @@ export class Outbox {
     const { stats, budget, host } = this.core
     stats.bytesSent += writer.length
     stats.framesSent++
+    if (host.bytesByKind) host.bytesByKind[kind.FRAMING] += STAMP_BYTES
     budget.spend(writer.length)
     link.workOut.charge(this.core.now, workOf(writer.length, this.payloadBytes))
     const frame = writer.length < shortFrames.length ? shortFrames[writer.length] : writer.view()

@@ -8,6 +8,7 @@ import type { Settings } from '../kernel/settings.js'
 import type { Team } from '../kernel/team.js'
 import { checkArea, Encoding } from './encoding.js'
 import { Groups } from './groups.js'
+import { kindsOf, PEER_RECORDS } from './kinds.js'
 import { mesh } from './mesh.js'
 import { broadcast, multicast } from './multicast.js'
 import type { Parameters, Protocol, World } from './protocol.js'
@@ -74,6 +75,7 @@ export function parametersOf(protocol: Partial<Protocol>, given: Parameters = {}
 export function checkProtocol(protocol: Protocol, given: Parameters | undefined, area: World['area']): void {
   serverCountOf(protocol, parametersOf(protocol, given))
   checkArea(area)
+  kindsOf(protocol)
 }
 
 function serverCountOf(protocol: Protocol, parameters: Parameters): number {
@@ -102,13 +104,17 @@ export function simulationFor(
   const { network } = simulation
   // A protocol may answer any frame at once.
   network.isLazy = false
+  simulation.traffic.kinds = kindsOf(protocol)
   const world = { aoi: simulation.settings.aoi, maxSpeed: simulation.settings.maxSpeed, area }
   const servers = Array.from({ length: count }, (_, index) => index)
   const [encoding, groups] = [new Encoding(world), new Groups(network)]
   const charge: RunContext['charge'] = network.board.open((_, [address, bytes]) => {
     if (!network.isHere(address)) return
-    network.directory[address].bytes += bytes
-    network.directory[address].traffic.sent += bytes
+    const sender = network.directory[address]
+    sender.bytes += bytes
+    sender.traffic.sent += bytes
+    // The totals of one that has gone are closed.
+    if (sender.isAlive && sender.bytesByKind) sender.bytesByKind[PEER_RECORDS] += bytes
   })
   const context: RunContext = { protocol, parameters, world, servers, network, encoding, groups, charge }
   for (const _ of servers) simulation.addServer()

@@ -4,12 +4,14 @@ import type { Address, Protocol } from './protocol.js'
 import { View } from './reckoning.js'
 
 const [JOIN, HELLO, MEMBERS, POSE, BYE] = [0, 1, 2, 3, 4]
+const kinds = ['joins', 'hellos', 'members', 'poses', 'goodbyes']
 /** Two who join at once hear of each other from those whom both have greeted. */
 const NEWCOMER_MS = 5000
 /** A silent member may only be cut off, so it is tried for this long. */
 const FORGET_MS = 300_000
 
 export const mesh: Protocol = {
+  kinds,
   parameters: { tickMs: 33 },
   createPeer(host) {
     const view = new View()

@@ -4,11 +4,13 @@ import type { Agent, Host, Protocol, State } from './protocol.js'
 import { isDue, View } from './reckoning.js'
 
 const [POSE, BYE] = [0, 1]
+const kinds = ['poses', 'goodbyes']
 /** A group is joined a heartbeat and a delay before its avatars can come into view. */
 const LOOK_AHEAD_SECONDS = 2.2
 
 /** `threshold` is the error allowed, in metres. */
 export const broadcast: Protocol = {
+  kinds,
   parameters: { tickMs: 50, threshold: 0.35 },
   createPeer: host =>
     castingPeer(
@@ -20,6 +22,7 @@ export const broadcast: Protocol = {
 
 /** `cell` is the side of a group's square, in radii. */
 export const multicast: Protocol = {
+  kinds,
   parameters: { tickMs: 50, threshold: 0.35, cell: 0.5 },
   createPeer(host) {
     const { aoi, maxSpeed } = host.world

@@ -70,6 +70,8 @@ export interface Agent extends Server {
 export interface Protocol<P extends Parameters = Parameters> {
   /** What a run may set, with the defaults. `tickMs` is the time between ticks, and defaults to 100. */
   readonly parameters?: P
+  /** By `type`, what its bytes are called in reports: a letter, then up to 39 letters or digits. Types may share a name. */
+  readonly kinds?: readonly string[]
   createPeer(host: Host<P>): Agent
   countServers?(parameters: P): number
   createServer?(host: Host<P>): Server

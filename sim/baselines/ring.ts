@@ -5,6 +5,7 @@ import type { Address, Agent, Host, Message, Protocol, State } from './protocol.
 import { isDue, View } from './reckoning.js'
 
 const [JOIN, WELCOME, NEWS, NEIGHBOURS, BYE] = [0, 1, 2, 3, 4]
+const kinds = ['joins', 'welcomes', 'poses', 'neighbours', 'goodbyes']
 /** So many in a row may crash before the ring breaks. */
 const KNOWN_SUCCESSORS = 8
 const ANSWER_EVERY_MS = 500
@@ -14,6 +15,7 @@ const SILENT_MS = 2000
 const LATELY_MS = SILENT_MS - ANSWER_EVERY_MS
 
 export const ring: Protocol = {
+  kinds,
   parameters: { tickMs: 25, threshold: 0.35 },
   createPeer: host => new RingPeer(host)
 }

@@ -5,6 +5,7 @@ import type { Address, Agent, Host, Message, Protocol, Server, State } from './p
 import { isDue, metresApart, View, xAt, zAt } from './reckoning.js'
 
 const [POSE, NEWS, HANDED_OVER, BYE] = [0, 1, 2, 3]
+const kinds = ['poses', 'news', 'handovers', 'goodbyes']
 /** As in Vorld: beyond the radius, the error may be this share of the way still to go. */
 const OUTSIDE_SLOPE = 0.25
 const LOOK_AHEAD_SECONDS = 0.45
@@ -13,6 +14,7 @@ const LOYALTY = 0.25
 
 /** `side` counts the servers along one edge of the world. `looseness` scales the errors that Vorld allows. */
 export const grid: Protocol = {
+  kinds,
   parameters: { tickMs: 50, looseness: 0.5, side: 2 },
   countServers: ({ side = 1 }) => Math.ceil(side) ** 2,
   createPeer: host => new Client(host),

@@ -17,6 +17,7 @@ import type { Peer } from '../engine/peer.js'
 import { Channels, type Channel } from './channels.js'
 import type { Encoding } from './encoding.js'
 import type { Groups, Subscriber } from './groups.js'
+import { FIRST_TYPE, FRAMING } from './kinds.js'
 import type { Address, Agent, Host, Message, Parameters, Protocol, Server, State, World } from './protocol.js'
 import { metresApart, xAt, zAt } from './reckoning.js'
 
@@ -259,7 +260,13 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   private frameOf(messages: readonly Message[]): Uint8Array {
     writer.length = 0
     writer.u16(this.now)
-    for (const message of messages) this.context.encoding.write(writer, this.now, message)
+    const { bytesByKind } = this.peer
+    if (bytesByKind) bytesByKind[FRAMING] += writer.length
+    for (const message of messages) {
+      const start = writer.length
+      this.context.encoding.write(writer, this.now, message)
+      if (bytesByKind) bytesByKind[FIRST_TYPE + message.type] += writer.length - start
+    }
     return writer.view()
   }
 }

@@ -6,6 +6,7 @@ import type { Address, Agent, Host, Message, Protocol, State } from './protocol.
 import { isDue, metresApart, View, xAt, zAt } from './reckoning.js'
 
 const [QUERY, HELLO, ENCLOSING, MOVE, NOTICE, BYE] = [0, 1, 2, 3, 4, 5]
+const kinds = ['queries', 'hellos', 'enclosing', 'poses', 'notices', 'goodbyes']
 const REVIEW_MS = 200
 /** A neighbour is let go only this much further out than it was taken on. */
 const STICKINESS = 1.1
@@ -24,6 +25,7 @@ const bordering = new Int32Array(64)
  * close in at full speed link up that long before they see each other. With `links`, the radius shrinks to keep to so many.
  */
 export const von: Protocol = {
+  kinds,
   parameters: { tickMs: 50, threshold: 0.35, lookAhead: 0.5, links: Infinity },
   createPeer: host => new VonPeer(host)
 }

@@ -90,6 +90,8 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
   dials = 0
   gossipBytes = 0
   mostLinks = 0
+  /** Shared by the peers of a thread. */
+  readonly bytesByKind: Float64Array | undefined
 
   private running: Overlay | undefined
   readonly clock: Clock
@@ -115,6 +117,7 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
     const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = simulation.settings
     const uploadBudget = entrance.uploadBudget ?? simulation.settings.uploadBudget
     this.meteredSinceMs = simulation.wheel.now
+    this.bytesByKind = this.isServer ? undefined : simulation.traffic.bytesByKind
     this.clock = drawClock(clockSkew, random)
     this.cpu = objects?.cpu && new Cpu(objects.cpu, simulation.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }

@@ -51,6 +51,8 @@ export interface Crowd<P extends Watched> {
 /** What one watcher sees. `drifts` and `ages` are of those due that it lists. */
 interface Score extends Record<'due' | 'listed' | 'ghosts', number>, Record<'drifts' | 'ages', number[]> {}
 
+export const isAwake = ({ isAlive, isFrozen }: Watched): boolean => isAlive && !isFrozen
+
 /** Those who must see, and be seen. */
 export function settledOf<P extends Watched>({ now, peers }: Pick<Crowd<P>, 'now' | 'peers'>): P[] {
   return peers.filter(peer => !peer.isFrozen && now - peer.awakeSinceMs >= ARRIVAL_GRACE_MS)
@@ -119,7 +121,7 @@ export class Consistency<P extends Watched = Watched> {
 
   private isGhost(other: P, x: number, z: number): boolean {
     const { now, settings } = this.crowd
-    if (!other.isAlive || other.isFrozen) return now - other.stoppedAtMs > DEPARTURE_GRACE_MS
+    if (!isAwake(other)) return now - other.stoppedAtMs > DEPARTURE_GRACE_MS
     const there = other.position
     return (there[0] - x) ** 2 + (there[2] - z) ** 2 > (GHOST_RADII * settings.aoi + settings.maxSpeed) ** 2
   }

@@ -6,10 +6,13 @@ import type { JoinFigures, Metered } from './traffic.js'
 import { sum } from './statistics.js'
 
 /** `up` is bytes for each peer in the second before. */
-export type Sample = { t: number; peers: number } & Record<'recall' | 'drift' | 'up' | 'links', number | null>
+export type Sample = { t: number; peers: number; islands?: number | null } & Record<
+  'recall' | 'drift' | 'up' | 'links',
+  number | null
+>
 
 /** Each at `QUANTILES`. `up` is over the peers that are there at the end. */
-export type Distributions = Record<'drift' | 'updateAge' | 'up' | 'joinSeconds', number[]>
+export type Distributions = Record<'drift' | 'updateAge' | 'up' | 'joinSeconds' | 'discovery', number[]>
 
 /** What a timeline reads of the simulation. */
 interface Source {
@@ -24,19 +27,20 @@ export class Timeline {
 
   constructor(private readonly simulation: Source) {}
 
-  sample(t: number, accuracy: Pick<Sample, 'recall' | 'drift'>): Sample {
+  sample(t: number, figures: Pick<Sample, 'recall' | 'drift' | 'islands'>): Sample {
     const { peers, network } = this.simulation
     const before = this.sent
     this.sent = network.directory.reduce((total, peer) => total + (peer.isServer ? 0 : peer.traffic.sent), 0)
     const parts = share(network.team, [peers.length, this.sent - before, sum(peers.map(peer => peer.linkCount))])
     const [count, up, links] = parts[0].map((_, figure) => sum(parts.map(part => part[figure])))
-    return { t, peers: count, ...accuracy, up: ratio(up, count), links: ratio(links, count) }
+    return { t, peers: count, ...figures, up: ratio(up, count), links: ratio(links, count) }
   }
 
-  distributions({ drift, ages }: Consistency): Distributions {
+  distributions({ drift, ages }: Consistency, discovery: Histogram): Distributions {
     const { peers, now, joins, network } = this.simulation
     const rates = peers.map(({ bytes, meteredSinceMs }) => bytes / Math.max(1, (now - meteredSinceMs) / 1000))
     const up = Histogram.of(share(network.team, rates).flat()).quantiles
-    return { drift: drift.quantiles, updateAge: ages.quantiles, up, joinSeconds: joins.figures().seconds.quantiles }
+    const joinSeconds = joins.figures().seconds.quantiles
+    return { drift: drift.quantiles, updateAge: ages.quantiles, up, joinSeconds, discovery: discovery.quantiles }
   }
 }

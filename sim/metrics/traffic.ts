@@ -1,4 +1,5 @@
 // What peers used, counted by the network rather than by the overlay.
+import { BYTE_KINDS } from '../../overlay/index.js'
 import { share, type Team } from '../kernel/team.js'
 import type { Wheel } from '../kernel/wheel.js'
 import { upkeepFor } from '../models/network/headers.js'
@@ -9,6 +10,8 @@ import { ratio, rounded, type Histogram, type Spread } from './histogram.js'
 export interface Usage {
   peerSeconds: number
   bytesPerPeerSecond: { mean: number | null; max: number }
+  /** That mean, by what the bytes are for, from the largest part down. */
+  bytesByKind: Record<string, number>
   bytesDownPerPeerSecond: { mean: number | null; max: number }
   /** The means again, as at a network interface: with headers, ACKs, dials and the DHT. */
   withHeaders: { up: number | null; down: number | null }
@@ -27,6 +30,7 @@ export interface Usage {
   relay?: RelayUsage
 }
 
+const MAX_KINDS = 64
 const COUNTERS = ['bytes', 'bytesIn', 'headerBytes', 'headerBytesIn', 'frames', 'dials', 'gossipBytes'] as const
 const SUMS = [...COUNTERS, 'peerMs', 'linkMs', 'peers'] as const
 const PEAKS = ['mostLinks', 'busiest', 'busiestIn'] as const
@@ -66,6 +70,9 @@ function merged(team: Team, own: Totals): Totals {
 }
 
 export class Traffic {
+  /** What this thread's peers have sent, and the name of each kind. Another protocol brings its own names. */
+  readonly bytesByKind = new Float64Array(MAX_KINDS)
+  kinds = BYTE_KINDS
   private retired = NOTHING
   private links = 0
   private linkMs = 0
@@ -90,6 +97,7 @@ export class Traffic {
 
   reset(): void {
     this.retired = NOTHING
+    this.bytesByKind.fill(0)
     this.linkMs = 0
     this.linksChangedAtMs = this.wheel.now
     for (const peer of [...this.alive, ...this.servers]) {
@@ -109,6 +117,7 @@ export class Traffic {
     return {
       peerSeconds: totals.peerMs / 1000,
       bytesPerPeerSecond: { mean: rate(totals.bytes), max: rounded(totals.busiest) },
+      bytesByKind: this.ratesByKind(totals),
       bytesDownPerPeerSecond: { mean: rate(totals.bytesIn), max: rounded(totals.busiestIn) },
       withHeaders: {
         up: rate(totals.bytes + totals.headerBytes + upkeep),
@@ -135,6 +144,15 @@ export class Traffic {
           }
         : null
     }
+  }
+
+  /** Kinds of one name are added up. */
+  private ratesByKind({ gossipBytes, peerMs }: Totals): Usage['bytesByKind'] {
+    const bytes = new Map([['gossip', gossipBytes]])
+    for (const part of share(this.team, this.bytesByKind))
+      this.kinds.forEach((name, kind) => bytes.set(name, (bytes.get(name) ?? 0) + part[kind]))
+    const used = [...bytes].filter(([, count]) => count > 0 && peerMs > 0).sort(([, a], [, b]) => b - a)
+    return Object.fromEntries(used.map(([name, count]) => [name, rounded((1000 * count) / peerMs)]))
   }
 }
 
