@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises'
 import type { Stream } from '@libp2p/interface'
 import { multiaddr } from '@multiformats/multiaddr'
 import { describe, expect, test } from 'vitest'
@@ -8,7 +9,8 @@ import { hangUp } from '../node/connections.js'
 import { openStream, type Opened } from '../node/dial.js'
 import { createLink, WINDOW_BYTES, type Link } from './link.js'
 import { linkProtocol } from '../node/protocols.js'
-import { signalFor } from '../patches/circuit-relay.js'
+import { signalFor, signalledAddress } from '../patches/circuit-relay.js'
+import { SIGNALLING_PROTOCOL } from '../patches/webrtc-candidates.js'
 
 const protocol = linkProtocol('test')
 
@@ -102,6 +104,20 @@ test('a peer that cannot listen signals for two others, over WebRTC in either di
   await eventually(() => expect(far.frames).toEqual([[5]]))
   await eventually(() => expect([a, middle, b].map(({ node }) => node.getConnections().length)).toEqual([2, 2, 2]))
   expect(b.node.getMultiaddrs()).toEqual([])
+})
+
+test('a dialler by WebRTC keeps its candidates back until it has the answer', async () => {
+  const [relay, from, to] = [await startBareNode(), await startBareNode(), await startBareNode('test', unlistening)]
+  for (const each of [from, to]) await link(each, relay, ['websockets'])
+  let heard = ''
+  const listen = (stream: Stream): void =>
+    stream.addEventListener('message', ({ data }) => (heard += Buffer.from(data.subarray()).toString()))
+  await to.node.handle(SIGNALLING_PROTOCOL, listen, { force: true, runOnLimitedConnection: true })
+  const address = signalledAddress(relay.node.peerId, to.node.peerId)
+  from.node.dial(address).catch(() => {})
+  await eventually(() => expect(heard).toContain('a=fingerprint'))
+  await setTimeout(300)
+  expect(heard).not.toContain('"candidate"')
 })
 
 test('a dial goes on to the next address when the first is silent', async () => {

@@ -16,6 +16,7 @@ import { serverFromFiles } from './tls-files.js'
 import { nodeDialler, openSocket } from './websocket-dialler.js'
 import { withDialler } from '../../net/patches/websockets-dial.js'
 import { webSocketsWithPage } from '../../net/patches/websockets.js'
+import { candidatesAfterAnswer } from '../../net/patches/webrtc-candidates.js'
 import { withSafeClose } from '../../net/patches/webrtc-direct.js'
 import { createWebRtcCertificate, pageCertificate } from './certificates.js'
 import { loadWebRtc } from './webrtc.js'
@@ -63,7 +64,7 @@ export const nodePlatform: Platform = {
       )
     }
     return {
-      libp2p: { transports },
+      libp2p: { transports, services: { candidatesAfterAnswer } },
       listen: published.listen,
       get addresses() {
         return published.addresses
