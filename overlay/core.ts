@@ -28,7 +28,7 @@ import { PropsPublisher } from './props/publisher.js'
 import { PropsSubscriber } from './props/subscriber.js'
 import { Budget } from './reports/budget.js'
 import { ReportTable } from './reports/table.js'
-import { LINK_TIMEOUT_MS, NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
+import { NEVER, STALL_GRACE_MS, STALL_MS, SWEEP_MS, tune, type Tuning } from './tuning.js'
 import type { OverlayHost, OverlayOptions, OverlayStats, WorldRules } from './types.js'
 
 /** An avatar that is moved once a tick would otherwise get one tick just before each move, and another after it. */
@@ -49,7 +49,7 @@ export class Core {
 
   peerRecord: PeerRecord
   tuning: Tuning
-  private readonly looseness: number | undefined
+  private readonly knobs: OverlayOptions['knobs']
   readonly host: OverlayHost
   readonly random: () => number
   readonly hasDht: boolean
@@ -97,14 +97,14 @@ export class Core {
 
   constructor(options: OverlayOptions) {
     this.peerRecord = options.peerRecord
-    this.tuning = tune(options.rules, options.looseness)
-    this.looseness = options.looseness
+    this.tuning = tune(options.rules, options.knobs)
+    this.knobs = options.knobs
     this.host = options.host
     this.random = options.random
     this.hasDht = options.dht ?? true
     this.fadeMs = options.fadeMs ?? 0
     this.self = new KnownPeer(options.peerRecord.incarnation)
-    this.avatar = new Avatar(options.position, options.rules.maxSpeed)
+    this.avatar = new Avatar(options.position, options.rules.maxSpeed, this.tuning.turns === 1)
     this.budget = new Budget(options.uploadBudget ?? Infinity)
     this.presence = new Presence(this)
     this.self.place.rulesTag = this.tuning.rulesTag
@@ -113,7 +113,7 @@ export class Core {
   }
 
   setRules(rules: WorldRules): void {
-    this.tuning = tune(rules, this.looseness)
+    this.tuning = tune(rules, this.knobs)
     this.presence.obeyRules()
   }
 
@@ -127,7 +127,7 @@ export class Core {
     this.livenessTime = now - gapMs
     this.graceUntil = now + STALL_GRACE_MS
     this.presence.sample()
-    if (gapMs < LINK_TIMEOUT_MS) return
+    if (gapMs < this.tuning.linkTimeoutMs) return
     // The other ends have timed out by now, and 16-bit timestamps this old are ambiguous.
     while (this.links.all.length > 0) this.links.drop(this.links.all[0], 'timeout')
     this.partitionRepair.resume()

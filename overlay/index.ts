@@ -9,6 +9,7 @@ export {
 export { delaunayEdges, voronoiCells } from './geometry/diagram.js'
 export { star } from './geometry/star.js'
 export { Bucket, KeyedBuckets, type Rate } from './guards/token-bucket.js'
+export { DEFAULT_KNOBS, type Knobs } from './knobs.js'
 export * from './limits.js'
 export { Place } from './motion/place.js'
 export { Pose } from './motion/pose.js'

@@ -1,4 +1,5 @@
 // What a driver (libp2p or the simulator) hands to the protocol, and what it gets back.
+import type { Knobs } from './knobs.js'
 import type { PeerRecord } from './peer-record.js'
 
 /** Metres, or metres a second; y is up. */
@@ -146,8 +147,8 @@ export interface OverlayOptions {
   uploadBudget?: number
   /** How long a correction takes to fade in, for `look(now, true)`. Default 0: no smoothing is prepared. */
   fadeMs?: number
-  /** For experiments: scales the errors that dead reckoning allows. All peers of a world need the same. Default 1. */
-  looseness?: number
+  /** For experiments. */
+  knobs?: Partial<Knobs>
 }
 
 /** Totals since the start, but for the first three, which are current. */

@@ -2,11 +2,12 @@
 import type { Vector3 } from '../overlay/index.js'
 import { Acts, type ActsPlan, type Scores } from './workloads/acts/acts.js'
 import { actorsOf } from './workloads/acts/actors.js'
-import { checkProtocol, simulationFor, parametersOf } from './baselines/index.js'
+import { checkProtocol, simulationFor } from './baselines/index.js'
 import type { Parameters, Protocol } from './baselines/protocol.js'
 import { streamFor } from './kernel/random.js'
 import { Simulation, type OverlayFactory } from './engine/simulation.js'
 import { InputError } from './kernel/errors.js'
+import { checkKnobs } from './kernel/knobs.js'
 import { ALONE, type Team } from './kernel/team.js'
 import type { Member } from './engine/member.js'
 import { Consistency, type Accuracy, type Crowd } from './metrics/consistency.js'
@@ -32,7 +33,7 @@ export interface RunOptions extends ActsPlan {
   createOverlay?: OverlayFactory
   /** In Vorld's place. */
   protocol?: Protocol
-  /** The protocol's. Vorld's one is `looseness`. */
+  /** The protocol's. Vorld's are its `Knobs`. */
   parameters?: Parameters
   /** How an agent goes at its last step. Default `leave`. */
   exit?: 'leave' | 'crash'
@@ -66,13 +67,12 @@ export interface Summary extends Accuracy, Usage, Scores {
 }
 
 const VIEWS_AT_ONCE = 256
-const VORLD = { parameters: { looseness: 1 } }
 
 /** Throws if the options do not fit the movement. */
 export function checkRun(movement: Movement, options: RunOptions): void {
   const { measureFrom, partition, freeze, crash, watch, protocol, parameters, objects, settings } = options
   if (protocol) checkProtocol(protocol, parameters, movement.area)
-  else parametersOf(VORLD, parameters)
+  else checkKnobs(parameters)
   if (protocol && objects) throw new InputError('only vorld has objects')
   if (options.lookUpsPerSecond && (protocol || settings?.dht === false))
     throw new InputError('look-ups need vorld with its DHT')
@@ -172,7 +172,7 @@ function simulationOf(
 ): Simulation {
   if (protocol) return simulationFor(protocol, parameters, settings ?? {}, area, team)
   return new Simulation(
-    { ...(objects && { objects: {} }), looseness: parameters?.looseness, ...settings },
+    { ...(objects && { objects: {} }), knobs: parameters, ...settings },
     createOverlay,
     undefined,
     team

@@ -5,7 +5,7 @@ import { squareApart } from '../geometry/site.js'
 import type { ActiveLink, Link } from '../links/link.js'
 import type { KnownPeer } from '../peers/known.js'
 import { mayTell } from '../reports/table.js'
-import { HEARTBEAT_MS, NEVER, SWEEP_MS } from '../tuning.js'
+import { NEVER, SWEEP_MS } from '../tuning.js'
 import { ASK_ABOUT, ASK_SAMPLES, type DISPUTE } from '../wire/codes.js'
 import { MAX_SAMPLES, type Sample } from '../wire/sample.js'
 
@@ -16,7 +16,7 @@ const ALERT_MS = 10_000
 /** News of a newcomer, and its peer record, may take this long to get everywhere. */
 export const SPREADING_MS = 2500
 /** A witness gives samples only of peers whose heartbeat is not overdue. */
-const FRESH_MS = HEARTBEAT_MS + 400
+const FRESH_EXTRA_MS = 400
 /** One to be wrong, and two to outvote it. */
 const MIN_LINKS = 3
 const DRAWS_PER_SAMPLE = 4
@@ -28,7 +28,8 @@ export class SpotChecks {
 
   /** A peer that is short of upload usually has coarse poses of its neighbours, and no bytes for spot checks. */
   get mayAsk(): boolean {
-    return this.core.join.hasSettled && this.core.budget.coarseness === 1
+    const { tuning, join, budget } = this.core
+    return tuning.spotChecks === 1 && join.hasSettled && budget.coarseness === 1
   }
 
   sweep(): void {
@@ -103,7 +104,7 @@ export class SpotChecks {
       known.place.isPlaced &&
       known.introducer === undefined &&
       now - known.addedAt > SPREADING_MS &&
-      now - known.pose.time < FRESH_MS &&
+      now - known.pose.time < tuning.heartbeatMs + FRESH_EXTRA_MS &&
       (known.link !== undefined || known.primary?.isTrusted === true) &&
       this.isInSight(known)
     const isOwed = square <= tuning.aoi ** 2 && known.place.zone === link.peer.place.zone

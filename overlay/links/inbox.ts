@@ -11,7 +11,7 @@ import { Pose } from '../motion/pose.js'
 import { MAX_SHORT_ID, NO_SHORT_ID } from '../peers/known.js'
 import { patienceOfPeerRecord } from '../reports/patience.js'
 import { relayAsked } from '../reports/zones.js'
-import { NEVER, PING_AFTER_MS, SUSPECT_AFTER_MS } from '../tuning.js'
+import { NEVER } from '../tuning.js'
 import { equalBytes, Malformed, Reader } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
 import {
@@ -84,7 +84,7 @@ function readHandshake(core: Core, link: Link, delayMs: number): void {
 function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = false): void {
   let sentAt = link.clock.sentAt(core.now, delayMs)
   if (sentAt > link.heardAt) link.heardAt = sentAt
-  if (link.isPinged && delayMs < SUSPECT_AFTER_MS) {
+  if (link.isPinged && delayMs < core.tuning.suspectAfterMs) {
     link.isPinged = link.isSuspect = false
     core.links.relist(link)
   }
@@ -215,7 +215,7 @@ function readUnbind(core: Core, link: ActiveLink, hasLeft: boolean): void {
   if (isServed) return
   if (hasLeft && !link.isDistrusted) core.peerTable.markGone(known, link)
   // Another link should have taken over by now.
-  else if (core.now - known.pose.time < PING_AFTER_MS && core.spotChecks.isInSight(known))
+  else if (core.now - known.pose.time < core.tuning.pingAfterMs && core.spotChecks.isInSight(known))
     core.crossChecks.open(known.shortId, known)
 }
 

@@ -10,7 +10,7 @@ import { NO_SHORT_ID } from '../peers/known.js'
 import { DETAIL, UPKEEP, PRESENCE, STRUCTURE } from '../reports/budget.js'
 import type { Report } from '../reports/report.js'
 import { agesAt, BUSY_LINK_REPORTS, DUE, RIDES_ALONG, SETTLED, urgencyOf, VITAL } from '../reports/dead-reckoning.js'
-import { HEARTBEAT_MS, NEVER } from '../tuning.js'
+import { NEVER } from '../tuning.js'
 import type { CloseReason } from '../types.js'
 import { Writer } from '../wire/bytes.js'
 import * as code from '../wire/codes.js'
@@ -152,7 +152,7 @@ export class Outbox {
     const { now, self, reportTable } = core
     const { reports } = link
     let highest = SETTLED
-    let nextAt = now + HEARTBEAT_MS
+    let nextAt = now + core.tuning.heartbeatMs
     for (let i = reports.length - 1; i >= 0; i--) {
       const report = reports[i]
       if (report.weighAt === NEVER) continue
@@ -260,7 +260,7 @@ export class Outbox {
 
   private writeReports(link: ActiveLink): boolean {
     const { reports } = link
-    let nextAt = this.core.now + HEARTBEAT_MS
+    let nextAt = this.core.now + this.core.tuning.heartbeatMs
     for (let i = reports.length - 1; i >= 0; i--) {
       const report = reports[i]
       if (report.urgency >= RIDES_ALONG && !this.tell(report)) return false

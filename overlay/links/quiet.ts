@@ -14,7 +14,8 @@ export function mayBeQuiet({ boundCount, peer }: Link): boolean {
 }
 
 /** A peer that has no link to this one hears of it from the nearest link that they share. */
-export function reviewQuietLinks({ now, self, links, peerTable, linkLists }: Core): void {
+export function reviewQuietLinks({ now, self, links, peerTable, linkLists, tuning }: Core): void {
+  if (!tuning.quietLinks) return
   const nearestFirst = links.active.toSorted((a, b) => squareApart(a.peer, self) - squareApart(b.peer, self))
   const relays = new Set<Link | undefined>()
   // In a crowd every link reports others, so the search is spared.

@@ -5,8 +5,7 @@ import { squareApart } from '../geometry/site.js'
 import type { KnownPeer } from '../peers/known.js'
 import { mix } from '../random.js'
 import { msUntilSight } from '../reports/patience.js'
-import * as tuning from '../tuning.js'
-import { NEVER } from '../tuning.js'
+import { EVICT_ABOVE, MAX_ENCLOSING_LINKS, NEVER, OPTIONAL_LINKS_UP_TO, SWEEP_MS } from '../tuning.js'
 import { ESSENTIAL, EVICTED, UNNEEDED, USEFUL } from '../wire/codes.js'
 import { askForPeerRecord } from '../peers/fetch-peer-record.js'
 import type { ActiveLink, Link } from './link.js'
@@ -22,9 +21,7 @@ const YIELD_USEFUL_MS = 2500
 /** A change of links costs more at first than it saves, and makes others relay more. So they are shed slowly. */
 const SHED_GAP_MS = 3000
 const MAX_PENDING_DIALS = 16
-/** A link stays until its avatar is this much further off than would earn it a dial. */
-const HYSTERESIS = 1.6
-/** Or, where few are in sight, until it is this far from coming into sight: in a fast world that is further. */
+/** Where few are in sight, a link stays until its avatar is this far from coming into sight: in a fast world that is further. */
 const RETURN_MS = 1000
 
 let squares = new Float64Array(256)
@@ -50,7 +47,7 @@ export class LinkSelector {
   admit(link: Link, peer: KnownPeer): boolean {
     const held = this.listedCount()
     if (link.theirNeed !== ESSENTIAL && !peer.isEnclosing) return held < this.optionalLimit()
-    return held < tuning.EVICT_ABOVE || this.evict()
+    return held < EVICT_ABOVE || this.evict()
   }
 
   /** Dials the enclosing neighbours, as soon as they change. */
@@ -60,11 +57,11 @@ export class LinkSelector {
     const { core } = this
     if (!core.self.place.isPlaced) return
     const { enclosing } = core.reportTable
-    for (let i = 0; i < enclosing.length && i < tuning.MAX_ENCLOSING_LINKS; i++) {
+    for (let i = 0; i < enclosing.length && i < MAX_ENCLOSING_LINKS; i++) {
       const known = enclosing[i]
       if (known.link) this.setNeed(known.link, ESSENTIAL)
       else if (!known.peerRecord) askForPeerRecord(core, known)
-      else if (this.mayDial(known) && (this.listedCount() < tuning.EVICT_ABOVE || this.evict())) {
+      else if (this.mayDial(known) && (this.listedCount() < EVICT_ABOVE || this.evict())) {
         this.dialInTurn(known, ESSENTIAL)
       }
     }
@@ -73,7 +70,7 @@ export class LinkSelector {
   sweep(): void {
     const { core } = this
     this.isStale = true
-    this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (DIAL_RATE * tuning.SWEEP_MS) / 1000)
+    this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (DIAL_RATE * SWEEP_MS) / 1000)
     this.measureCrowd()
     if (core.self.place.isPlaced) this.dialUseful()
     if (!core.budget.shedsOptionalLinks) this.shedAt = core.now + SHED_GAP_MS
@@ -81,9 +78,9 @@ export class LinkSelector {
     let kept = core.links.active.filter(link => link.need !== UNNEEDED && link.need !== EVICTED).length
     for (const link of core.links.active) {
       let need = this.needFor(link)
-      // Below `MIN_LINKS`, an unneeded link is kept, or taken back if it is still open.
+      // Below `minLinks`, an unneeded link is kept, or taken back if it is still open.
       const isHeld = link.need !== UNNEEDED
-      if (need === UNNEEDED && kept < tuning.MIN_LINKS + (isHeld ? 1 : 0) && !core.budget.shedsOptionalLinks)
+      if (need === UNNEEDED && kept < core.tuning.minLinks + (isHeld ? 1 : 0) && !core.budget.shedsOptionalLinks)
         need = USEFUL
       if (link.need !== EVICTED) kept += Number(need !== UNNEEDED) - Number(isHeld)
       this.setNeed(link, need)
@@ -97,15 +94,14 @@ export class LinkSelector {
   }
 
   private needFor(link: ActiveLink): number {
-    const { now, self, reportTable } = this.core
+    const { now, self, reportTable, tuning } = this.core
     const { peer } = link
     if (!self.place.isPlaced) return this.isLeftBehind(link) ? EVICTED : ESSENTIAL
-    if (peer.isEnclosing && reportTable.enclosing.indexOf(peer) < tuning.MAX_ENCLOSING_LINKS) return ESSENTIAL
-    const isInRange = squareApart(peer, self) <= this.core.tuning.rangeMetres ** 2
+    if (peer.isEnclosing && reportTable.enclosing.indexOf(peer) < MAX_ENCLOSING_LINKS) return ESSENTIAL
+    const isInRange = squareApart(peer, self) <= tuning.rangeMetres ** 2
     if (now - link.since < MIN_LINK_AGE_MS && (isInRange || link.isProbe)) return USEFUL
-    const maySoonReturn =
-      isInRange && msUntilSight(this.core, self, peer) < RETURN_MS && this.crowd <= tuning.NEAR_LINKS
-    return this.earnsLink(peer, HYSTERESIS) || maySoonReturn || this.isBridge(link) ? USEFUL : UNNEEDED
+    const maySoonReturn = isInRange && msUntilSight(this.core, self, peer) < RETURN_MS && this.crowd <= tuning.nearLinks
+    return this.earnsLink(peer, tuning.hysteresis) || maySoonReturn || this.isBridge(link) ? USEFUL : UNNEEDED
   }
 
   /** A neighbour that cannot be dialled is seen through a common link. Both keep the same one: that of the lowest incarnation id. */
@@ -126,7 +122,7 @@ export class LinkSelector {
     const nearer = links.active.filter(
       other => other.isListed && squareApart(other.peer, self) < squareApart(peer, self)
     )
-    return now - since >= MIN_LINK_AGE_MS && nearer.length >= tuning.MIN_LINKS
+    return now - since >= MIN_LINK_AGE_MS && nearer.length >= Math.max(1, this.core.tuning.minLinks)
   }
 
   private setNeed(link: Link, need: number): void {
@@ -147,7 +143,7 @@ export class LinkSelector {
 
   private measureCrowd(): void {
     const { now, avatar, peerTable } = this.core
-    const { aoi } = this.core.tuning
+    const { aoi, nearLinks, farLinks } = this.core.tuning
     const count = peerTable.all.length
     if (squares.length < 2 * count) squares = new Float64Array(4 * count)
     const x = avatar.positionAt(now, 0)
@@ -159,10 +155,10 @@ export class LinkSelector {
       if (squares[i] <= aoi * aoi) squares[count + this.crowd++] = squares[i]
     }
     this.nearSquare = aoi * aoi
-    if (this.crowd > tuning.NEAR_LINKS) {
-      this.nearSquare = squares.subarray(count, count + this.crowd).sort()[tuning.NEAR_LINKS - 1]
+    if (this.crowd > nearLinks) {
+      this.nearSquare = squares.subarray(count, count + this.crowd).sort()[nearLinks - 1] ?? -1
     }
-    this.farShare = this.crowd > 4 * tuning.NEAR_LINKS ? tuning.FAR_LINKS / this.crowd : 0
+    this.farShare = this.crowd > 4 * nearLinks ? farLinks / this.crowd : 0
   }
 
   private dialUseful(): void {
@@ -221,6 +217,6 @@ export class LinkSelector {
   }
 
   private optionalLimit(): number {
-    return this.core.budget.refusesOptionalLinks ? 0 : tuning.OPTIONAL_LINKS_UP_TO
+    return this.core.budget.refusesOptionalLinks ? 0 : OPTIONAL_LINKS_UP_TO
   }
 }

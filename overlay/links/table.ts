@@ -5,7 +5,7 @@ import { MAX_LINKS } from '../limits.js'
 import { removeFrom } from '../lists.js'
 import type { KnownPeer } from '../peers/known.js'
 import { Pool } from '../pool.js'
-import { DIAL_TIMEOUT_MS, LINK_TIMEOUT_MS, NEVER, PING_AFTER_MS, QUIET_EXTRA_MS, SUSPECT_AFTER_MS } from '../tuning.js'
+import { DIAL_TIMEOUT_MS, NEVER, QUIET_EXTRA_MS } from '../tuning.js'
 import type { CloseReason, Contact, LinkId } from '../types.js'
 import { equalBytes } from '../wire/bytes.js'
 import { ESSENTIAL, EVICTED, OWN_REFERENCE, UNNEEDED } from '../wire/codes.js'
@@ -154,27 +154,28 @@ export class LinkTable {
 
   /** Pings, suspects and finally closes silent links. */
   checkSilence(): void {
-    const { livenessTime } = this.core
-    if (livenessTime - this.allHeardAt < PING_AFTER_MS) return
+    const { livenessTime, tuning } = this.core
+    if (livenessTime - this.allHeardAt < tuning.pingAfterMs) return
     this.allHeardAt = livenessTime
     for (let i = this.active.length - 1; i >= 0; i--) {
       const link = this.active[i]
       this.allHeardAt = Math.min(this.allHeardAt, link.heardAt)
-      if (livenessTime - link.heardAt >= PING_AFTER_MS) this.endureSilence(link)
+      if (livenessTime - link.heardAt >= tuning.pingAfterMs) this.endureSilence(link)
     }
   }
 
   private endureSilence(link: ActiveLink): void {
     const { core } = this
+    const { tuning } = core
     const silenceMs =
       core.livenessTime - link.heardAt - link.clock.roundTripMs / 2 - (mayBeQuiet(link) ? QUIET_EXTRA_MS : 0)
-    if (silenceMs < PING_AFTER_MS) return
+    if (silenceMs < tuning.pingAfterMs) return
     core.tickSoon()
-    if (silenceMs > LINK_TIMEOUT_MS) this.close(link, 'timeout')
+    if (silenceMs > tuning.linkTimeoutMs) this.close(link, 'timeout')
     else if (!link.isPinged) {
       link.isPinged = true
       this.ping(link)
-    } else if (!link.isSuspect && silenceMs > SUSPECT_AFTER_MS + link.clock.roundTripMs) {
+    } else if (!link.isSuspect && silenceMs > tuning.suspectAfterMs + link.clock.roundTripMs) {
       link.isSuspect = true
       this.relist(link)
     }

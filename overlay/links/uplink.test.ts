@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { DEFAULT_KNOBS } from '../knobs.js'
 import { Link } from './link.js'
 import { Uplink } from './uplink.js'
 
@@ -6,7 +7,7 @@ import { Uplink } from './uplink.js'
 function probed() {
   const active = Array.from({ length: 5 }, (_, id) => new Link(id, id, new Uint8Array(0), true, 'active', id))
   for (const { clock } of active) clock.echoed(9000, 8900, 0)
-  const core = { now: 10_000, links: { active, ping() {} } }
+  const core = { now: 10_000, links: { active, ping() {} }, tuning: DEFAULT_KNOBS }
   const uplink = new Uplink(core as never)
   uplink.doubt()
   uplink.sweep()

@@ -27,7 +27,7 @@ export class Uplink {
   private jammedUntil = NEVER
   private queueMs = 0
 
-  constructor(private readonly core: Pick<Core, 'now' | 'links'>) {}
+  constructor(private readonly core: Pick<Core, 'now' | 'links' | 'tuning'>) {}
 
   /** A new link would time out before its hello came through, and its dialler would only try again. */
   get isJammed(): boolean {
@@ -41,11 +41,11 @@ export class Uplink {
 
   /** For a sign of a queue, such as a link that pushes back. */
   doubt(): void {
-    this.isDoubted = true
+    this.isDoubted = this.core.tuning.congestionControl === 1
   }
 
   sentHello(): void {
-    this.hellos.push(this.core.now)
+    if (this.core.tuning.congestionControl) this.hellos.push(this.core.now)
   }
 
   /** All that was sent until then has left the queue. */

@@ -119,6 +119,7 @@ export class DhtDiscovery {
 
   private lookUp(level: number): void {
     const { now, self, tuning, host, stats } = this.core
+    if (!tuning.partitionRepair) return
     this.lookedAt = now
     stats.lookUps++
     host.lookUp(tileAt(level, self, tuning))

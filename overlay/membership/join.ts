@@ -138,7 +138,7 @@ export class Join {
     const { now, self, reportTable, tuning } = this.core
     const nearest = reportTable.enclosing.at(0)
     if (!nearest || nearest.link || nearest.failedDials > 0 || now - this.referredAt < REFERRAL_GAP_MS) return
-    if (squareApart(nearest, self) <= tuning.rangeMetres ** 2) return
+    if (!tuning.routedJoins || squareApart(nearest, self) <= tuning.rangeMetres ** 2) return
     this.referredAt = now
     this.routeReferral({})
   }
@@ -177,10 +177,10 @@ export class Join {
   }
 
   private shortCut(rangesAway: number): void {
-    const { now, peerRecord, hasDht } = this.core
+    const { now, peerRecord, hasDht, tuning } = this.core
     const isFar = rangesAway > (listens(peerRecord) ? FAR_FOR_ROUTING : FAR_FOR_DIALLING)
     if (hasDht && isFar && this.level < 0) this.lookUp()
-    if (now - this.referredAt < REFERRAL_GAP_MS || rangesAway < 0.5) return
+    if (!tuning.routedJoins || now - this.referredAt < REFERRAL_GAP_MS || rangesAway < 0.5) return
     this.referredAt = now
     // A long way is left to the DHT, or the load on the peers along it would grow with the world.
     const isShort = isFar && now - this.lookedUpAt < LOOK_UP_TIMEOUT_MS

@@ -68,8 +68,8 @@ export class PartitionRepair {
   }
 
   sweep(): void {
-    const { now, links, random, peerTable, prober, discovery, budget } = this.core
-    if (now >= this.nextProbeAt) {
+    const { now, links, random, peerTable, prober, discovery, budget, tuning, self } = this.core
+    if (now >= this.nextProbeAt && (tuning.partitionRepair || !self.place.isPlaced)) {
       const gapMs = Math.min(MAX_PROBE_GAP_MS, (now - this.lostAt) * PROBE_GAP_SHARE)
       // A handful who have survived together are as cut off as one alone.
       const isAlone = links.active.length === 0 || (discovery.isRecovering && discovery.knowsFew)

@@ -29,7 +29,8 @@ export class Avatar {
 
   constructor(
     position: Readonly<Vector3>,
-    private maxSpeed: number
+    private maxSpeed: number,
+    private readonly fitsTurns = true
   ) {
     this.move(0, { position, velocity: STILL })
   }
@@ -81,7 +82,7 @@ export class Avatar {
     setWithin(this.position, motion.position, Infinity)
     setWithin(this.velocity, velocity, this.maxSpeed)
     this.accelerate(acceleration ?? STILL)
-    this.turn.add(now, acceleration ? STILL : this.velocity)
+    this.turn.add(now, acceleration || !this.fitsTurns ? STILL : this.velocity)
   }
 
   positionAt(now: number, axis: number): number {

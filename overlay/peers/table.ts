@@ -14,7 +14,7 @@ import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
 import { Pool } from '../pool.js'
 import { askToRelay } from '../reports/zones.js'
-import { EXPIRY_MS, NEVER, QUIET_EXTRA_MS, STALE_MS } from '../tuning.js'
+import { NEVER, QUIET_EXTRA_MS } from '../tuning.js'
 import type { Referral } from '../wire/messages.js'
 import { PeerCache } from './cache.js'
 import { KnownPeer } from './known.js'
@@ -163,7 +163,7 @@ export class PeerTable {
   }
 
   isVisible(known: KnownPeer): boolean {
-    return this.core.livenessTime - known.pose.time <= EXPIRY_MS
+    return this.core.livenessTime - known.pose.time <= this.core.tuning.expiryMs
   }
 
   /** Takes those not heard of lately out of the cells at once, though they may stay in view. */
@@ -173,6 +173,7 @@ export class PeerTable {
 
   sweep(): void {
     const { core } = this
+    const { staleMs, expiryMs } = core.tuning
     let confirmed = 0
     for (let i = this.all.length - 1; i >= 0; i--) {
       const known = this.all[i]
@@ -182,15 +183,15 @@ export class PeerTable {
       if (known.peerRecord === undefined && known.isCurrent) considerPeerRecord(core, known)
       if (known.isCurrent) core.propsSubscriber.consider(known)
       if (known.place.zone !== core.self.place.zone) askToRelay(core, known)
-      if (ageMs <= STALE_MS && known.releasedAt === NEVER) continue
+      if (ageMs <= staleMs && known.releasedAt === NEVER) continue
       this.reassess(known)
-      if (ageMs > EXPIRY_MS) {
+      if (ageMs > expiryMs) {
         core.reportTable.withdraw(known, false)
         if (known.peerRecord && known.pose.time !== NEVER) core.partitionRepair.lost(known.peerRecord)
         known.pose.time = NEVER
       }
       if (known.sources.length > 0 || known.isBeingDialled) continue
-      if (ageMs > EXPIRY_MS || (known.releasedAt !== NEVER && !this.awaitsHandover(known))) this.remove(known)
+      if (ageMs > expiryMs || (known.releasedAt !== NEVER && !this.awaitsHandover(known))) this.remove(known)
     }
     core.sybilQuota.sweep(confirmed)
   }
@@ -222,7 +223,7 @@ export class PeerTable {
   }
 
   private reassess(known: KnownPeer): void {
-    const staleMs = known.link && mayBeQuiet(known.link) ? STALE_MS + QUIET_EXTRA_MS / 2 : STALE_MS
+    const staleMs = this.core.tuning.staleMs + (known.link && mayBeQuiet(known.link) ? QUIET_EXTRA_MS / 2 : 0)
     const isCurrent = known.hasPlace && known.releasedAt === NEVER && this.core.now - known.pose.time <= staleMs
     if (isCurrent === known.isCurrent) return
     known.isCurrent = isCurrent

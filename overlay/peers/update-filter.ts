@@ -10,7 +10,6 @@ import { minus, plus } from '../lists.js'
 import { aheadAfter, withRounding } from '../motion/speed-limit.js'
 import type { Place } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
-import { RELAYED_HEARTBEAT_MS, STALE_MS } from '../tuning.js'
 import { patienceUntilSight } from '../reports/patience.js'
 import { REPEAT } from '../wire/codes.js'
 import type { KnownPeer } from './known.js'
@@ -21,8 +20,6 @@ const SLACK_SECONDS = 3.5
 const LAG_SECONDS = 0.5
 /** A place that comes with a pose this much later wins whatever the versions say, since they wrap. */
 const PLACE_DOUBT_MS = 3000
-/** A primary source whose heartbeat is overdue has lost track. */
-const OVERDUE_MS = RELAYED_HEARTBEAT_MS + 300
 const REPEAT_GAP_MS = 500
 
 export class UpdateFilter {
@@ -69,7 +66,8 @@ export class UpdateFilter {
   /** For a peer with a refused source. */
   sweep(known: KnownPeer): void {
     const { primary, sources, pose } = known
-    const isServed = primary?.isTrusted && sources.includes(primary) && this.core.now - pose.time < OVERDUE_MS
+    const isServed =
+      primary?.isTrusted && sources.includes(primary) && this.core.now - pose.time < this.core.tuning.overdueMs
     if (!isServed || known.refusedSources.includes(primary)) this.failOver(known)
   }
 
@@ -95,7 +93,7 @@ export class UpdateFilter {
   ): boolean {
     const { now, tuning, peerTable, reputation, crossChecks, spotChecks } = this.core
     const { primary } = known
-    const isHeld = known.hasPlace && now - known.pose.time <= STALE_MS
+    const isHeld = known.hasPlace && now - known.pose.time <= this.core.tuning.staleMs
     const agrees = isHeld && this.agrees(known, pose) && (!place || place.zone === known.place.zone)
     const isDisputed = isHeld && !agrees && this.isComparable(known, place)
     if (from.isDistrusted && primary?.isDistrusted === false && (agrees || isDisputed)) reputation.compare(from, agrees)
@@ -110,12 +108,16 @@ export class UpdateFilter {
     const isSignedJump = place !== undefined && this.isSignedJump(known, place)
     // No usable pose is held to check the update against.
     const isLost =
-      !isHeld || (from.isTrusted && known.isRefuted) || (from !== primary && now - known.pose.time > OVERDUE_MS)
-    const succeeds = from !== primary && this.isVacant(known, from) && now - pose.time <= STALE_MS
+      !isHeld ||
+      (from.isTrusted && known.isRefuted) ||
+      (from !== primary && now - known.pose.time > this.core.tuning.overdueMs)
+    const succeeds = from !== primary && this.isVacant(known, from) && now - pose.time <= this.core.tuning.staleMs
     const isRival = from !== primary && !isLost && !succeeds && !isSignedJump
     // A source's later update replaces its earlier one, which it may have had from a liar.
     const isCorrection =
-      isHeld && !agrees && (from === primary ? isLatest : !isRival && spotChecks.mayAsk && now - pose.time <= STALE_MS)
+      isHeld &&
+      !agrees &&
+      (from === primary ? isLatest : !isRival && spotChecks.mayAsk && now - pose.time <= this.core.tuning.staleMs)
     const isJump = place !== undefined && place.teleports !== known.place.teleports
     const takesPose = isNewer || isCorrection || (isJump && isSignedJump)
     const ahead = takesPose && !isLost && !isSignedJump ? this.aheadWith(known, pose) : 0
@@ -149,7 +151,7 @@ export class UpdateFilter {
   private isUsable(known: KnownPeer, from: Link): boolean {
     if (known.isWithheld || from.isDiscredited) return false
     if (!from.isDistrusted || from === known.primary) return true
-    return this.core.now - known.pose.time > OVERDUE_MS
+    return this.core.now - known.pose.time > this.core.tuning.overdueMs
       ? !known.sources.some(link => link.isTrusted)
       : this.isOrphan(known)
   }
@@ -178,7 +180,9 @@ export class UpdateFilter {
   private isComparable(known: KnownPeer, place: Place | undefined): boolean {
     const { now, spotChecks } = this.core
     return (
-      !(place && this.isSignedJump(known, place)) && now - known.jumpedAt > OVERDUE_MS && spotChecks.isInSight(known)
+      !(place && this.isSignedJump(known, place)) &&
+      now - known.jumpedAt > this.core.tuning.overdueMs &&
+      spotChecks.isInSight(known)
     )
   }
 

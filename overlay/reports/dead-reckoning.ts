@@ -1,6 +1,6 @@
 // Dead reckoning on the sender's side: how urgently a receiver needs the latest pose.
 import type { Core } from '../core.js'
-import { HEARTBEAT_MS, NEVER, QUIET_EXTRA_MS, RELAYED_HEARTBEAT_MS, STALE_MS, UNSEEN_HEARTBEAT_MS } from '../tuning.js'
+import { NEVER, QUIET_EXTRA_MS, UNSEEN_EXTRA_MS } from '../tuning.js'
 import { msUntilSight, patienceOfPlace } from './patience.js'
 import type { Report } from './report.js'
 import { isMuted } from './zones.js'
@@ -23,16 +23,16 @@ const OUTSIDE_SLOPE = 0.5
 const [OUTSIDE_BASE, OUTSIDE_FAR_SLOPE] = [0.03, 0.17]
 /** An error this near to its threshold will cross it soon, and piggybacking is cheaper than a frame of its own. */
 const RIDE_SHARE = 0.5
-const RIDE_AFTER_MS = (0.6 * HEARTBEAT_MS) | 0
+/** And so does a copy that is this far on the way to its heartbeat. */
+const RIDE_AGE_SHARE = 0.6
 /** A link with more reports has a frame at most ticks anyway, so sending early would save it none. */
 export const BUSY_LINK_REPORTS = 12
-const UNSEEN_MS = UNSEEN_HEARTBEAT_MS - RELAYED_HEARTBEAT_MS
 /** Over so short a time, the error between two curves grows about evenly. */
 const CURVE_MS = 600
 
 /** When the other end's copy is to be renewed. Every hop does so at the same age, so ages do not add up along a path. */
-export function agesAt({ self }: Core, { sent, subject, link }: Report): number {
-  const ageMs = subject !== self ? RELAYED_HEARTBEAT_MS : link.isQuiet ? HEARTBEAT_MS + QUIET_EXTRA_MS : HEARTBEAT_MS
+export function agesAt({ self, tuning }: Core, { sent, subject, link }: Report): number {
+  const ageMs = subject !== self ? tuning.relayedHeartbeatMs : tuning.heartbeatMs + (link.isQuiet ? QUIET_EXTRA_MS : 0)
   return sent.time + ageMs
 }
 
@@ -43,7 +43,7 @@ export function urgencyOf(core: Core, report: Report): number {
   report.weighAt = Math.max(now, report.opensAt)
   if (now < report.opensAt) return WAITING
   if (report.sentPlace === place.version) return urgencyOfPose(core, report)
-  if (now - pose.time > STALE_MS) return WAITING
+  if (now - pose.time > core.tuning.staleMs) return WAITING
   if (report.placeDueAt === NEVER) report.placeDueAt = now + patienceOfPlace(core, report)
   if (now >= report.placeDueAt || (report.isOpen && urgencyOfPose(core, report) >= DUE)) return VITAL
   report.weighAt = report.isOpen ? Math.min(report.weighAt, report.placeDueAt) : report.placeDueAt
@@ -56,8 +56,8 @@ function urgencyOfPose(core: Core, report: Report): number {
   const { pose, place } = subject
   if (pose.sequence === sent.sequence && pose.time === sent.time) return SETTLED
   report.weighAt = agesAt(core, report)
-  if (now >= report.weighAt && subject !== core.self && msUntilSight(core, link.peer, subject) > UNSEEN_MS) {
-    report.weighAt = sent.time + UNSEEN_HEARTBEAT_MS
+  if (now >= report.weighAt && subject !== core.self && msUntilSight(core, link.peer, subject) > UNSEEN_EXTRA_MS) {
+    report.weighAt += UNSEEN_EXTRA_MS
   }
   if (now >= report.weighAt) return VITAL
   if (isMuted(report, now)) return WAITING
@@ -69,18 +69,18 @@ function urgencyOfPose(core: Core, report: Report): number {
   const gridSquare = (place.gridX - viewer.place.gridX) ** 2 + (place.gridZ - viewer.place.gridZ) ** 2
   const distance = Math.sqrt(Math.min(avatarSquare, gridSquare * tuning.gridMetres ** 2))
   const share = Math.min(1, distance / tuning.aoi)
-  const looseness = share * core.budget.stretchAt(share)
+  const looseness = tuning.distanceScaling * share * core.budget.stretchAt(share)
   const growthMetres = (tuning.farErrorMetres - tuning.nearErrorMetres) * looseness
   const beyond = Math.max(0, distance - tuning.aoi)
   const outsideMetres = Math.min(OUTSIDE_SLOPE * beyond, OUTSIDE_BASE * tuning.aoi + OUTSIDE_FAR_SLOPE * beyond)
-  const allowedMetres = tuning.nearErrorMetres + growthMetres + outsideMetres
+  const allowedMetres = tuning.nearErrorMetres + growthMetres + tuning.distanceScaling * outsideMetres
   const arrival = now + (link.clock.roundTripMs >> 1) + (tuning.tickMs >> 1)
   const errorMetres = Math.sqrt(pose.squareErrorAt(sent, arrival))
   const excess = Math.max(
     errorMetres / allowedMetres,
     share < 1 ? pose.angleErrorAt(sent, arrival) / (NEAR_ANGLE + FAR_ANGLE * looseness) : 0
   )
-  if (excess >= 1) return pose.time - report.reliableAt >= 1.5 * HEARTBEAT_MS ? VITAL : DUE
+  if (excess >= 1) return pose.time - report.reliableAt >= 1.5 * tuning.heartbeatMs ? VITAL : DUE
 
   // The error grows as fast as the two predictions part, and the allowance shrinks as fast as the two peers can close in.
   const isStraight = pose.isStraight && sent.isStraight
@@ -89,8 +89,8 @@ function urgencyOfPose(core: Core, report: Report): number {
     : (1000 * Math.abs(Math.sqrt(pose.squareErrorAt(sent, arrival + CURVE_MS)) - errorMetres)) / CURVE_MS
   const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
   const calmMs = (1000 * (allowedMetres - errorMetres)) / (partingSpeed + slope * 2 * tuning.maxSpeed + 1e-6)
-  const mostMs = (pose.spin | sent.spin) !== 0 ? 0 : isStraight ? HEARTBEAT_MS : CURVE_MS
+  const mostMs = (pose.spin | sent.spin) !== 0 ? 0 : isStraight ? tuning.heartbeatMs : CURVE_MS
   report.weighAt = Math.min(report.weighAt, now + (Math.min(calmMs, mostMs) | 0))
-  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AFTER_MS
-  return rides && link.reports.length <= BUSY_LINK_REPORTS ? RIDES_ALONG : WAITING
+  const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AGE_SHARE * tuning.heartbeatMs
+  return rides && tuning.piggyback && link.reports.length <= BUSY_LINK_REPORTS ? RIDES_ALONG : WAITING
 }

@@ -32,7 +32,7 @@ export function patienceOfPlace(core: Core, report: Report): number {
   const { now, tuning } = core
   const { subject, link } = report
   const isJoining = !subject.place.isPlaced || !link.peer.place.isPlaced || link.hints.includes(subject)
-  if (isJoining || now - link.since < UNSETTLED_MS) return 0
+  if (isJoining || !tuning.piggyback || now - link.since < UNSETTLED_MS) return 0
   const strayMs = (1000 * tuning.strayMetres) / tuning.maxSpeed
   if (report.isOpen && !report.isRepeated) return Math.min(tuning.lazyMs, LATE_SITE_SHARE * strayMs) | 0
   // A link that the receiver has lost does not linger.

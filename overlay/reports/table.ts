@@ -132,8 +132,9 @@ export class ReportTable {
   }
 
   private hintsFor(link: ActiveLink): readonly KnownPeer[] {
-    const { self, join, linkLists } = this.core
+    const { self, join, linkLists, tuning } = this.core
     let hints: readonly KnownPeer[] = link.peer.place.isPlaced ? NONE : join.stepsToward(link.peer)
+    if (!tuning.hints) return hints
     for (let turn = -1; turn <= 1; turn += 2) {
       const corner = flank(self, link.peer, this.enclosing, turn)
       if (corner && !linkLists.has(link, corner) && wouldBorder(self, link, corner)) hints = hints.concat(corner)
@@ -153,7 +154,7 @@ export class ReportTable {
     const { sites, all } = peerTable
     const { siteX, siteZ, index } = link.peer
     const { siteX: ownX, siteZ: ownZ } = self
-    const rangeSquare = tuning.rangeMetres ** 2
+    const rangeSquare = tuning.relays ? tuning.rangeMetres ** 2 : -1
     const review = ++this.reviews
     link.upstream = NONE
     for (let at = 0; at < strangers; at++) {
@@ -176,7 +177,7 @@ export class ReportTable {
     const { siteX, siteZ } = known
     const theirs = squareApart(known, link.peer)
     const mine = squareApart(known, self)
-    const isInRange = theirs <= tuning.rangeMetres ** 2
+    const isInRange = tuning.relays === 1 && theirs <= tuning.rangeMetres ** 2
     const mayBeTold = known.isCurrent && mayTell(link, known)
     const isUpstream = mayBeTold && isInRange && theirs <= mine && isUnrivalled(siteX, siteZ, theirs)
     if (!isUpstream) link.upstream = excluding(link.upstream, known)

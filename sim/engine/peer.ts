@@ -114,14 +114,14 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
     readonly disk: Volume
   ) {
     super(simulation.wheel, index, id, peerRecord.addresses.length === 0, position)
-    const { aoi, maxSpeed, clockSkew, dht, fadeMs, looseness, objects } = simulation.settings
+    const { aoi, maxSpeed, clockSkew, dht, fadeMs, knobs, objects } = simulation.settings
     const uploadBudget = entrance.uploadBudget ?? simulation.settings.uploadBudget
     this.meteredSinceMs = simulation.wheel.now
     this.bytesByKind = this.isServer ? undefined : simulation.traffic.bytesByKind
     this.clock = drawClock(clockSkew, random)
     this.cpu = objects?.cpu && new Cpu(objects.cpu, simulation.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }
-    const tuning = { rules: { aoi, maxSpeed }, dht, uploadBudget, fadeMs, looseness }
+    const tuning = { rules: { aoi, maxSpeed }, dht, uploadBudget, fadeMs, knobs }
     this.running = simulation.createOverlay({ ...tuning, peerRecord, position, host: this, random })
     if (objects !== undefined) this.objects = new WorldDriver(simulation, this, entrance.behaviours, random)
   }

@@ -5,7 +5,8 @@ import {
   MAX_SPEED_LIMIT,
   MIN_AOI,
   MIN_SPEED_LIMIT,
-  MIN_UPLOAD_BUDGET
+  MIN_UPLOAD_BUDGET,
+  type Knobs
 } from '../../overlay/index.js'
 import type { Behaviours, KeeperPolicy, PhysicsEngine, Scene } from '../../src/world/index.js'
 
@@ -42,8 +43,8 @@ export interface Settings extends Conditions {
   dht: boolean
   /** Passed to each overlay, for smoothed looks. */
   fadeMs: number
-  /** Scales the errors that dead reckoning allows. */
-  looseness: number
+  /** The overlay's tuning numbers and switches, where they differ from a real peer's. */
+  knobs?: Partial<Knobs>
   /** With this, each peer has a shared world beside its overlay. */
   objects?: ObjectSettings
 }
@@ -92,8 +93,7 @@ const DEFAULTS: Settings = {
   uploadBudget: undefined,
   clockSkew: 0,
   dht: true,
-  fadeMs: 0,
-  looseness: 1
+  fadeMs: 0
 }
 
 /** A day of milliseconds, with a skewed clock's offset on top, fits 31 bits. */
