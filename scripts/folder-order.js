@@ -16,7 +16,7 @@ const ORDER = [
   'src/peer: driver events explain entry site bot messages objects .',
   'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
   'sim: kernel models models/gossip models/network models/dht metrics engine',
-  'sim: workloads/movement workloads/traces workloads/acts baselines replay',
+  'sim: workloads/movement workloads/traces workloads/places workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'testing: .',
   'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench/features bench lab',

@@ -16,7 +16,7 @@ import { Islands } from './metrics/islands.js'
 import { Timeline, type Distributions, type Sample } from './metrics/timeline.js'
 import { Recovery } from './metrics/recovery.js'
 import type { Usage } from './metrics/traffic.js'
-import type { Movement, MovementSink } from './workloads/movement/movement.js'
+import { exitsFor, type Exit, type Movement, type MovementSink } from './workloads/movement/movement.js'
 import type { Peer } from './engine/peer.js'
 import { frameOf, type Frame } from './replay/frame.js'
 import type { Settings } from './kernel/settings.js'
@@ -36,7 +36,9 @@ export interface RunOptions extends ActsPlan {
   /** The protocol's. Vorld's are its `Knobs`. */
   parameters?: Parameters
   /** How an agent goes at its last step. Default `leave`. */
-  exit?: 'leave' | 'crash'
+  exit?: Exit
+  /** In place of `exit`: the share of exits that are crashes. */
+  crashes?: number
   /** Default: the start. */
   measureFrom?: number
   partition?: { from: number; to: number; oneWay?: boolean }
@@ -102,7 +104,7 @@ export function runMovement(movement: Movement, options: RunOptions = {}, team =
   const { startSeconds, endMs } = movement
   const toMs = (seconds: number): number => Math.max(0, Math.round(1000 * (seconds - startSeconds)))
   const simulation = simulationOf(movement, options, team)
-  const sink = sinkFor(simulation, movement, options.exit ?? 'leave')
+  const sink = sinkFor(simulation, movement, exitsFor(simulation.settings.seed, options))
   const measureFromMs = toMs(options.measureFrom ?? startSeconds)
   simulation.wheel.after(measureFromMs, () => simulation.startMeasuring())
   scheduleFaults(simulation, options, seconds => Math.min(endMs + 1, toMs(seconds)))
@@ -194,17 +196,22 @@ function crowdOf(simulation: Simulation): Crowd<Member> {
   }
 }
 
-function sinkFor(simulation: Simulation, { ids, endMs }: Movement, exit: 'leave' | 'crash'): MovementSink {
+function sinkFor(simulation: Simulation, { ids, endMs }: Movement, nextExit: () => Exit): MovementSink {
   const peers = Array.from<Member | undefined>({ length: ids.length })
+  const isAway = new Uint8Array(ids.length)
   return {
     step(agent, x, z, vx, vz) {
       const position: Vector3 = [x, 0, z]
+      if (isAway[agent]) peers[agent] = simulation.reenter(peers[agent]!, position)
+      isAway[agent] = 0
       const peer = (peers[agent] ??= simulation.enter(position, ids[agent]))
       simulation.move(peer, { position, velocity: [vx, 0, vz] }, true)
     },
     exit(agent) {
       // The end of the run is not a departure: the last views show those who were there.
-      if (simulation.now < endMs) simulation[exit](peers[agent]!)
+      if (simulation.now >= endMs) return
+      simulation[nextExit()](peers[agent]!)
+      isAway[agent] = 1
     }
   }
 }

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterAll, expect, test } from 'vitest'
-import { BASELINES, loadProtocol, readTrace, runOnThreads, threadsFor, wander } from './index.js'
+import { BASELINES, loadProtocol, MIXES, readPlaces, readTrace, runOnThreads, threadsFor, wander } from './index.js'
 import type { Movement, RunOptions } from './index.js'
 
 const folder = mkdtempSync(join(tmpdir(), 'vorld-threads-'))
@@ -24,6 +24,13 @@ const faults: RunOptions = {
   crash: { at: 9, share: 0.2 }
 }
 const weather = { transport: 'webrtc', loss: 0.05, jitterMs: 20, blocked: 0.1, uploadCap: 4000 } as const
+const churn = { staySeconds: 6, sessions: 'weibull', arrivals: 1, returns: 0.6, awaySeconds: 2 } as const
+const visitors = (): Movement =>
+  wander({ peers: 16, durationSeconds: 12, speed: 3, size: 100, seed: 1, model: 'players', ...churn })
+const internet = {
+  places: readPlaces('cities'),
+  access: [...MIXES.mixed, { share: 0.4, up: 9000, down: 4000, loss: 0.02 }]
+}
 
 async function outputOf(movement: Movement, options: RunOptions, threads: number): Promise<string[]> {
   const lines: string[] = []
@@ -37,7 +44,9 @@ test.each<[string, () => Movement, RunOptions, number[]]>([
   ['every fault', town, { ...faults, settings: { ...weather, browsers: 0.4, clockSkew: 0.01 } }, [2, 3]],
   ['a trace with next to no latency', () => readTrace(trace), { settings: { latencyMs: [0, 3], dialRtts: 0 } }, [2]],
   ['servers', town, { ...faults, protocol: BASELINES.grid, settings: weather, exit: 'crash' }, [3]],
-  ['multicast', town, { ...faults, protocol: BASELINES.multicast, settings: weather }, [2]]
+  ['cities, slow links and returns', visitors, { settings: { ...internet, transport: 'webrtc' }, crashes: 0.5 }, [3]],
+  ['the same for a server', visitors, { protocol: BASELINES.server, settings: internet, crashes: 0.5 }, [2]],
+  ['multicast', town, { ...faults, protocol: BASELINES.multicast, settings: { ...weather, ...internet } }, [2]]
 ])('any number of threads gives the same output: %s', async (_, movement, options, counts) => {
   const [one, ...others] = await Promise.all([1, ...counts].map(threads => outputOf(movement(), options, threads)))
   expect(JSON.parse(one.at(-1)!).consistency.recall).toBeGreaterThan(0.3)

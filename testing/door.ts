@@ -87,7 +87,7 @@ export class ModelDoor implements PeerDoor {
     const { paths } = parts.network
     const { person, book, roster, shutOut } = far.parts.door
     const notice = noticeFor(person, exclusion, this.book)
-    this.runtime.after(paths.reliableTransitMs(paths.latencyMs(index, far.index)), () => {
+    this.runtime.after(paths.reliableTransitMs(paths.between(index, far.index)), () => {
       const error = book && !paths.isCut(index, far.index) && provenBy(notice, person, book, roster)
       if (error) shutOut.abort(error)
     })

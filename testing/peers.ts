@@ -191,7 +191,7 @@ export class Peers {
         if (until.aborted) return
         const host = contacts.map(({ key }) => network.peerAt(key)).find(answers)
         if (!host) return void time.after(REDIAL_MS, dial)
-        const takesMs = paths.roundTripsMs(paths.latencyMs(index, host.index), settings.dialRtts + 1)
+        const takesMs = paths.roundTripsMs(paths.between(index, host.index), settings.dialRtts + 1)
         time.after(takesMs, () => (answers(host) ? resolve(host) : dial()))
       }
       dial()

@@ -43,7 +43,9 @@ export class ModelStack implements NetworkStack, Host {
   readonly sockets = new Map<number, LinkEnd>()
   readonly luck: Random
   readonly streamTraffic = { sent: 0, received: 0, messages: 0, dials: 0 }
+  readonly access = undefined
   uplinkFreeMs = 0
+  headerBytes = 0
   gossipBytes = 0
   readonly gossip: Router
   readonly streams: PeerStreams
@@ -147,7 +149,7 @@ export class ModelStack implements NetworkStack, Host {
         else if (paths.isCut(this.index, end.farIndex)) wheel.after(REDIAL_MS, arrive)
         else resolve(directory[end.farIndex])
       }
-      wheel.after(paths.roundTripsMs(end.latencyMs, 1), arrive)
+      wheel.after(paths.roundTripsMs(end, 1), arrive)
     })
   }
 

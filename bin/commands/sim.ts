@@ -10,6 +10,8 @@ import { aoiMetres, choice, integerIn, metresPerSecond, numberIn, rangeOf, seedN
 import { warn } from '../terminal/printable.js'
 import { UsageError } from '../terminal/usage-error.js'
 import { addTraceFlags, checkTraceFlags, type SimFlags } from './sim/flags.js'
+import { addNetworkFlags } from './sim/network.js'
+import { addPeopleFlags } from './sim/people.js'
 import type { WorkerMessage } from './sim/worker.js'
 
 /** A trace may carry Unix times. */
@@ -27,8 +29,8 @@ export function addSimCommand(program: Command): void {
     .addOption(builtIn('--speed <m/s>', 'how fast', numberIn(0, MAX_SPEED_LIMIT), 3))
     .addOption(builtIn('--size <m>', 'side of their square (default: 15 in a radius)', numberIn(0, MAX_COORDINATE / 2)))
     .addOption(choice('--model <name>', 'how they move', MOVEMENT_MODELS).default('wander').conflicts('trace'))
-    .addOption(builtIn('--stay <s>', 'mean time until one goes and another enters', numberIn(1, MAX_RUN_SECONDS)))
-    .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']).default('leave'))
+  addPeopleFlags(sim.optionsGroup('Churn:'))
+  sim
     .optionsGroup('World:')
     .option(
       '--protocol <name|file>',
@@ -44,12 +46,8 @@ export function addSimCommand(program: Command): void {
     )
     .option('--upload-budget <B/s>', 'what each peer tries to keep to', numberIn(MIN_UPLOAD_BUDGET, 1e12))
     .option('--no-dht', 'join and heal by walking alone')
-    .optionsGroup('Network:')
-    .addOption(
-      new Option('--latency <min:max>', 'one-way delay in ms, drawn once for each pair')
-        .argParser(rangeOf(numberIn(0, 60_000)))
-        .default([20, 80], '20:80')
-    )
+  addNetworkFlags(sim.optionsGroup('Network:'))
+  sim
     .option('--dial-rtts <n>', 'round trips before a new link carries anything', integerIn(0, 100), 4)
     .option('--blocked <share>', 'pairs that can never connect directly', numberIn(0, 1), 0)
     .option('--browsers <share>', 'peers that cannot listen, and are dialled through a common link', numberIn(0, 1), 0)
@@ -57,7 +55,7 @@ export function addSimCommand(program: Command): void {
     .addOption(choice('--transport <name>', 'only webrtc has an unreliable channel', ['tcp', 'webrtc']).default('tcp'))
     .option('--jitter <ms>', 'each frame is late by up to this much more', numberIn(0, 60_000), 0)
     .option('--loss <share>', 'frames lost: a stall if reliable, a drop if not', numberIn(0, 0.9), 0)
-    .option('--upload-cap <B/s>', "what each peer's uplink carries", numberIn(100, 1e12))
+    .option('--upload-cap <B/s>', 'the payload that each peer can send', numberIn(100, 1e12))
     .option('--clock-skew <share>', 'clocks start anywhere, and run fast or slow by up to this', numberIn(0, 0.5), 0)
     .option('--partition <from:to>', 'split the peers into random halves between these seconds', rangeOf(time))
     .option('--one-way', 'in the partition, one half is still heard by the other')
@@ -80,6 +78,7 @@ export function addSimCommand(program: Command): void {
     .action(async (flags: SimFlags, command: Command) => {
       checkTraceFlags(flags)
       if (flags.watch !== undefined && flags.views === undefined) throw new UsageError('--watch needs --views')
+      if (flags.latencyUnit && typeof flags.latency !== 'string') throw new UsageError('--latency-unit needs a file')
       if (flags.oneWay && !flags.partition) throw new UsageError('--one-way needs --partition')
       for (const fault of ['freeze', 'crash'] as const) {
         if (command.getOptionValueSource(`${fault}Share`) === 'cli' && flags[fault] === undefined) {

@@ -5,7 +5,7 @@ import { isAbsolute } from 'node:path'
 import { withFile, type Distributions, type Sample } from '../../sim/index.js'
 import { moduleHash } from '../version/hash.js'
 import type { MetricName } from '../scenario/metrics.js'
-import type { Config } from '../scenario/config.js'
+import { dataFilesOf, type Config } from '../scenario/config.js'
 
 export interface Job {
   /** A hash of the rest: equal jobs have equal results. */
@@ -13,7 +13,7 @@ export interface Job {
   config: Config
   seed: number
   code: string
-  /** A hash of the trace and the module that it names, with all that the module imports. */
+  /** A hash of the data files and the module that it names, with all that the module imports. */
   files: string
 }
 
@@ -33,10 +33,9 @@ export function jobsFor(config: Config, seeds: readonly number[], code: string, 
   return seeds.map(seed => ({ id: hashOf([JSON.stringify([config, seed, code, files])]), config, seed, code, files }))
 }
 
-export function filesHash({ movement, protocol }: Config): string {
-  const { file } = movement
-  const trace = file === undefined ? '' : withFile('read', file, () => readFileSync(file))
-  return hashOf([trace, isAbsolute(protocol) ? moduleHash(protocol) : ''])
+export function filesHash(config: Config): string {
+  const data = dataFilesOf(config).map(file => hashOf([withFile('read', file, () => readFileSync(file))]))
+  return hashOf([...data, isAbsolute(config.protocol) ? moduleHash(config.protocol) : ''])
 }
 
 function hashOf(parts: ReadonlyArray<string | Uint8Array>): string {

@@ -82,7 +82,7 @@ export async function startWorker(
     if (/[./\\]/.test(job.config.protocol) && !runsModules)
       throw new UnrecoverableError('the job names a module; start the worker with --modules to allow that')
     if (filesHash(job.config) !== job.files)
-      throw new UnrecoverableError("the worker's copy of the trace or module differs")
+      throw new UnrecoverableError("the worker's copy of the trace, latencies or module differs")
     log(`running ${job.id}`)
     const result = await pool.run(job)
     log(`finished ${job.id}`)

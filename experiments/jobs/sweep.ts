@@ -5,7 +5,7 @@ import { InputError, withFile } from '../../sim/index.js'
 import { filesHash, jobsFor, type Executor, type Job, type Result } from './job.js'
 import { setUp } from './setup.js'
 import type { Case, Scenario } from '../scenario/read.js'
-import type { Config } from '../scenario/config.js'
+import { dataFilesOf, type Config } from '../scenario/config.js'
 
 /** Of a saved run. */
 const FORMAT = 1
@@ -38,7 +38,7 @@ export async function planSweep({ cases, seeds }: Scenario, folder: string, code
   const fileOf = ({ id }: Job): string => join(folder, 'runs', `${id}.json`)
   const hashes = new Map<string, string>()
   const byCase = cases.map(({ config }) => {
-    const files = JSON.stringify([config.movement.file, config.protocol])
+    const files = JSON.stringify([dataFilesOf(config), config.protocol])
     if (!hashes.has(files)) hashes.set(files, filesHash(config))
     return jobsFor(config, seeds, code, hashes.get(files)!)
   })

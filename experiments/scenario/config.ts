@@ -1,6 +1,6 @@
 // The settings of one run, as a scenario writes them.
 import { z } from 'zod'
-import { LIMITS, METRES_IN, MOVEMENT_MODELS, SECONDS_IN, TRACE_FORMATS } from '../../sim/index.js'
+import { isBuiltIn, LIMITS, METRES_IN, MIXES, MOVEMENT_MODELS, MS_IN, SECONDS_IN, SESSION_MODELS, TRACE_FORMATS } from '../../sim/index.js'
 
 const range = (min: number, max: number): z.ZodNumber => z.number().min(min).max(max)
 const whole = (min: number, max: number): z.ZodNumber => z.int().min(min).max(max)
@@ -9,6 +9,16 @@ const time = range(-1e12, 1e12)
 const text = z.string().min(1).max(4096)
 const namesOf = <T extends string>(table: Record<T, unknown>): z.ZodEnum<Record<T, T>> =>
   z.enum(Object.keys(table) as T[])
+
+const arrivalRate = range(0, LIMITS.arrivalsPerSecond)
+const linkClass = z.strictObject({
+  name: z.string().min(1).max(100).optional(),
+  share: range(...LIMITS.linkClass.share).optional().describe('Its weight among the classes. Default 1.'),
+  up: range(...LIMITS.linkClass.up).optional().describe('Bytes a second, with headers.'),
+  down: range(...LIMITS.linkClass.down).optional(),
+  delay: range(...LIMITS.linkClass.delay).optional().describe('Milliseconds of the last mile, each way.'),
+  loss: range(...LIMITS.linkClass.loss).optional()
+})
 
 /** All that decides one run, but its seed. */
 export const config = z.strictObject({
@@ -47,11 +57,28 @@ export const config = z.strictObject({
     })
     .prefault({}),
   churn: z
-    .strictObject({ stay: range(1, LIMITS.seconds).optional(), exit: z.enum(['leave', 'crash']).default('leave') })
+    .strictObject({
+      stay: range(1, LIMITS.seconds).optional().describe('The mean session, in seconds.'),
+      sessions: z.enum(SESSION_MODELS).optional(),
+      shape: range(...LIMITS.sessionShape).optional().describe('Of Weibull or Pareto sessions.'),
+      arrivals: z
+        .union([arrivalRate, z.array(z.strictObject({ at: range(0, LIMITS.seconds), rate: arrivalRate })).min(1).max(LIMITS.arrivalPeriods)])
+        .optional()
+        .describe('Newcomers a second, or a schedule. With it, those who go are not replaced.'),
+      returns: share.optional().describe('The share of those who go that come back.'),
+      away: range(1, LIMITS.seconds).optional().describe('The mean seconds until then.'),
+      exit: z.enum(['leave', 'crash']).default('leave'),
+      crashes: share.optional().describe('In place of exit: the share of exits that are crashes.')
+    })
     .prefault({}),
   network: z
     .strictObject({
-      latency: z.array(range(0, 60_000)).min(1).max(2).default([20, 80]),
+      latency: z
+        .union([z.array(range(0, LIMITS.delayMs)).min(1).max(2), text])
+        .default([20, 80])
+        .describe('The least and most one-way milliseconds, or cities, or a file.'),
+      latencyUnit: namesOf(MS_IN).optional(),
+      access: z.union([namesOf(MIXES), z.array(linkClass).min(1).max(LIMITS.linkClasses)]).optional(),
       dialRtts: whole(0, 100).optional(),
       blocked: share.optional(),
       browsers: share.optional(),
@@ -73,3 +100,8 @@ export const config = z.strictObject({
 })
 
 export type Config = z.output<typeof config>
+
+/** The files of data that a run reads. */
+export function dataFilesOf({ movement, network: { latency } }: Config): string[] {
+  return [movement.file ?? [], typeof latency === 'string' && !isBuiltIn(latency) ? latency : []].flat()
+}

@@ -1,7 +1,7 @@
 // From a scenario's name or file to its configurations.
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { basename, dirname, extname, join, resolve, sep } from 'node:path'
-import { InputError, withFile } from '../../sim/index.js'
+import { InputError, isBuiltIn, withFile } from '../../sim/index.js'
 import { decodeText } from '../../src/formats/text/text.js'
 import { fit } from '../../src/formats/scene/fit.js'
 import { lineOf, Mistakes, quoted, SceneError } from '../../src/formats/scene/mistakes.js'
@@ -122,7 +122,11 @@ function sweptIn(scenario: Tree | undefined): Array<[path: string, values: Entry
 function configOf(file: string, settings: Settings): Config {
   const { data: config, error } = configSchema.safeParse(settings)
   if (!config) throw new InputError(`${file}: a sweep leaves ${error.issues[0].path.join('.')} without a value`)
-  const { movement, protocol } = config
+  const { movement, protocol, network } = config
+  const { latency } = network
+  if (typeof latency === 'string' && /^[\d\s.:-]+$/.test(latency))
+    throw new InputError(`${file}: a latency in milliseconds is a list, as in [50] or [20, 80], not ${quoted(latency)}`)
+  if (typeof latency === 'string') network.latency = isBuiltIn(latency) ? 'cities' : resolve(dirname(file), latency)
   if (movement.file !== undefined)
     Object.assign(movement, { model: 'trace', file: resolve(dirname(file), movement.file) })
   if (/\.[cm]?[jt]s$/.test(protocol)) config.protocol = resolve(dirname(file), protocol)
@@ -150,7 +154,13 @@ function casesOf(configs: readonly Config[], paths: readonly string[]): Case[] {
 }
 
 function valueAt(config: Config, path: string): Value | undefined {
-  return path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config) as Value | undefined
+  const value = path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config)
+  return Array.isArray(value) && typeof value[0] === 'object' ? value.map(labelOf).join(' + ') : (value as Value | undefined)
+}
+
+/** Of a class of link, or of a period of arrivals. */
+function labelOf({ name, ...settings }: Settings): string {
+  return (name as string | undefined) ?? Object.entries(settings).flat().join(' ')
 }
 
 /** Cuts file paths to the shortest ending that tells them apart, so that results do not depend on the folder. */

@@ -1,5 +1,6 @@
 // Which of a scenario's cases real peers can play, and what the simulator must be told to play the same.
-import { InputError } from '../../sim/index.js'
+import { crowdOf, InputError } from '../../sim/index.js'
+import { peopleOf } from '../jobs/setup.js'
 import type { Case } from '../scenario/read.js'
 import type { Config } from '../scenario/config.js'
 import { MAX_SWARM_PEERS } from './limits.js'
@@ -8,15 +9,18 @@ import { MAX_SWARM_PEERS } from './limits.js'
 const LOOPBACK_MS = 1
 
 /** What only a model network can do, if the case asks for any. */
-function obstacleIn({ run, protocol, parameters, partition, freeze, network, peers }: Config): string | undefined {
-  const { latency: _, uploadBudget: __, ...conditions } = network
+function obstacleIn(config: Config): string | undefined {
+  const { run, protocol, parameters, partition, freeze, network, churn } = config
+  const { latency, uploadBudget: _, ...conditions } = network
   const isSet = ([name, value]: [string, unknown]): boolean =>
     name === 'dht' ? value === false : name === 'transport' ? value === 'webrtc' : Boolean(value)
   const [condition] = Object.entries(conditions).find(isSet) ?? []
   if (run !== 'movement') return `run: ${run}`
   if (protocol !== 'vorld') return 'another protocol'
   if (Object.keys(parameters).length > 0) return 'parameters'
-  if (peers > MAX_SWARM_PEERS) return `over ${MAX_SWARM_PEERS} peers`
+  if (typeof latency === 'string') return 'places'
+  if (churn.returns) return 'churn.returns'
+  if (crowdOf(peopleOf(config, 1)) > MAX_SWARM_PEERS) return `over ${MAX_SWARM_PEERS} peers`
   return partition ? 'a partition' : freeze ? 'a freeze' : condition && `network.${condition}`
 }
 

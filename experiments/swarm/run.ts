@@ -1,6 +1,6 @@
 // Plays one configuration on real peers, in real time, and scores it as the simulator does.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { Acts, Consistency, STEP_MS, streamFor, type Sample, type MovementSink } from '../../sim/index.js'
+import { Acts, Consistency, exitsFor, STEP_MS, streamFor, type Sample, type MovementSink } from '../../sim/index.js'
 import type { Vector3 } from '../../src/index.js'
 import type { Result } from '../jobs/job.js'
 import { setUp } from '../jobs/setup.js'
@@ -50,12 +50,13 @@ async function play(processes: Processes, config: Config, seed: number, swarm: S
   const destination = { world: guest?.invite ?? rules, host, uploadBudget: config.network.uploadBudget }
   const members = new Members(processes, destination, { seed, ...rules })
   const [east, , south] = guest?.centre ?? [area.x + area.size / 2, 0, area.z + area.size / 2]
+  const nextExit = exitsFor(seed, config.churn)
   const sink: MovementSink = {
     step(agent, x, z, vx, vz) {
       const position: Vector3 = [east + x - area.x - area.size / 2, 0, south + z - area.z - area.size / 2]
       members.step(agent, playedMs, position, [vx, 0, vz])
     },
-    exit: agent => void (playedMs < endMs && members.exit(members.all[agent], config.churn.exit))
+    exit: agent => void (playedMs < endMs && members.exit(members.all[agent], nextExit()))
   }
 
   const [measured, unmeasured] = [new Consistency(members), new Consistency(members)]

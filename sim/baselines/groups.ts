@@ -31,13 +31,14 @@ export class Groups {
   /** `frame` is kept. */
   cast(group: number, from: Peer, frame: Uint8Array): void {
     from.wrote(frame.length, true)
-    this.tell(from, [group, this.network.departureMs(from, frame.length), frame])
+    this.tell(from, [group, this.network.departureMs(from, frame.length, true), frame])
   }
 
   private copy(from: Party, [group, departureMs, frame]: Cast): void {
-    const { paths, wheel } = this.network
+    const { network } = this
+    const { paths, wheel } = network
     const receivers: Subscriber[] = []
-    const alarm = {
+    const landing = {
       fire(rank: number): void {
         const { peer } = receivers[rank]
         if (!peer.isAlive || peer.isFrozen || paths.isCut(from.index, peer.index)) return
@@ -46,11 +47,21 @@ export class Groups {
         peer.arm()
       }
     }
+    const arrival = {
+      fire(rank: number): void {
+        const { peer } = receivers[rank]
+        if (peer.access?.down.isFull(wheel.now)) return
+        const landingMs = network.landingMs(peer, wheel.now, frame.length, true)
+        if (landingMs > wheel.now) wheel.schedule(landingMs, landing, rank)
+        else landing.fire(rank)
+      }
+    }
     for (const member of this.members.get(group) ?? []) {
       if (!member.peer.isAlive) this.delete(group, member)
-      else if (member.peer !== from && !paths.isLost(member.peer.luck)) {
-        const transitMs = paths.transitMs(paths.latencyMs(from.index, member.peer.index), member.peer.luck)
-        wheel.schedule(departureMs + transitMs, alarm, receivers.push(member) - 1)
+      else if (member.peer !== from) {
+        const [path, { luck }] = [paths.between(from.index, member.peer.index), member.peer]
+        if (paths.isLost(path, luck)) continue
+        wheel.schedule(departureMs + paths.transitMs(path, luck), arrival, receivers.push(member) - 1)
       }
     }
   }

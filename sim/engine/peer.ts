@@ -22,6 +22,7 @@ import type { Simulation } from './simulation.js'
 import { record } from './log.js'
 import { Member } from './member.js'
 import { indexOfKey } from '../models/peer-records.js'
+import { AccessLink } from '../models/network/access.js'
 import { acksFor, headersFor } from '../models/network/headers.js'
 import type { Host } from '../models/network/host.js'
 import type { LinkEnd } from '../models/network/link.js'
@@ -78,6 +79,7 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
   garbageCloses = 0
   /** Whom it has dropped, and for what: the last 10,000. */
   readonly offences: Array<{ offence: Offence; peerRecord: PeerRecord | undefined; key: Uint8Array }> = []
+  readonly access: AccessLink | undefined
   uplinkFreeMs = 0
 
   // What it has used since `meteredSinceMs`.
@@ -118,6 +120,8 @@ export class Peer extends Member implements Host, OverlayHost, Alarm {
     const uploadBudget = entrance.uploadBudget ?? simulation.settings.uploadBudget
     this.meteredSinceMs = simulation.wheel.now
     this.bytesByKind = this.isServer ? undefined : simulation.traffic.bytesByKind
+    const linkClass = simulation.network.paths.classOf(index)
+    this.access = linkClass && new AccessLink(simulation.wheel, linkClass)
     this.clock = drawClock(clockSkew, random)
     this.cpu = objects?.cpu && new Cpu(objects.cpu, simulation.wheel)
     this.storage = { hasLastingDisk: disk.isLasting, keepsAll: entrance.keepsAll, quotaBytes: entrance.quotaBytes }

@@ -2,6 +2,7 @@
 import { standingOf } from '../../src/rendezvous/posts.js'
 import { Rendezvous, type RendezvousHost } from '../../src/rendezvous/rendezvous.js'
 import type { Random } from '../kernel/random.js'
+import { HUB } from '../models/network/paths.js'
 import type { Network } from '../models/network/network.js'
 import type { Relay, Subscriber } from '../models/relay.js'
 import type { Peer } from './peer.js'
@@ -28,7 +29,7 @@ export class RendezvousDriver implements Subscriber {
   ) {
     const { wheel, paths } = network
     const key = (this.key = peer.peerRecord.key)
-    this.latencyMs = paths.latencyMs(peer.index, peer.index)
+    this.latencyMs = paths.between(peer.index, HUB).latencyMs
     const soon = (input: (now: number) => void): void => wheel.after(0, () => this.drive(input))
     const host: RendezvousHost = {
       standing: () => (this.hasEntered ? standingOf(peer.overlay) : undefined),
@@ -64,7 +65,7 @@ export class RendezvousDriver implements Subscriber {
     const target = network.peerAt(key)
     if (!target) return
     const after = (rtts: number, input: (now: number) => void): void => {
-      const delayMs = paths.roundTripsMs(paths.latencyMs(peer.index, target.index), rtts)
+      const delayMs = paths.roundTripsMs(paths.between(peer.index, target.index), rtts)
       wheel.after(delayMs, () => network.answers(target, peer) && this.drive(input))
     }
     const meet = (): void => {

@@ -133,18 +133,16 @@ export class Simulation {
   enter(position: Readonly<Vector3>, name: string): Member {
     if (this.network.isHere(this.network.roster.length)) return this.add(position, { id: name })
     const { index, id, isBrowser } = this.enrol({ id: name })
-    const remote = (this.network.roster[index] = new Remote(
-      this.firstRecord,
-      this.wheel,
-      index,
-      id,
-      isBrowser,
-      position
-    ))
-    this.seeds()
-    this.everyone.add(remote)
-    this.joins.begin(remote, undefined)
-    return remote
+    return this.startRemote(new Remote(this.firstRecord, this.wheel, index, id, isBrowser, position))
+  }
+
+  /** Like `restart`, for one that has gone, on whichever thread it runs. */
+  reenter(former: Member, position: Readonly<Vector3>): Member {
+    const { index, id, isBrowser } = former
+    const random = streamFor(this.settings.seed, `return of ${index} at ${this.now}`)
+    const issue = (): PeerRecord => this.peerRecords.restarted(this.firstRecord({ index, isBrowser }), random)
+    if (former instanceof Peer) return this.start(index, id, issue(), position, former.storage, former.disk)
+    return this.startRemote(new Remote(issue, this.wheel, index, id, isBrowser, position))
   }
 
   /** Before any peer. It never fails, and is in none of the peers' figures. */
@@ -322,6 +320,14 @@ export class Simulation {
   ): PeerRecord => {
     const name = `Peer ${index}`
     return this.peerRecords.first(index, name, isBrowser, hasAvatar, streamFor(this.settings.seed, name))
+  }
+
+  private startRemote(remote: Remote): Remote {
+    this.network.roster[remote.index] = remote
+    this.seeds()
+    this.everyone.add(remote)
+    this.joins.begin(remote, undefined)
+    return remote
   }
 
   private start(

@@ -16,8 +16,30 @@ export interface Conditions {
   jitterMs: number
   /** The share of frames that are lost, from 0 to 0.9. */
   loss: number
-  /** Bytes a second that a peer's uplink carries. */
+  /** Bytes of payload a second that each peer can send. */
   uploadCap: number
+}
+
+/** Where peers can be. */
+export interface Places {
+  /** Peers are dealt to the places in proportion to these. */
+  readonly weights: readonly number[]
+  /** Row by row: the delay from each place to each, itself included. It is symmetric, and threads share its memory. */
+  readonly oneWayMs: Float32Array
+}
+
+/** A class of access link. What it leaves out costs nothing. */
+export interface LinkClass {
+  name?: string
+  /** Peers are dealt to the classes in proportion to this. Default 1. */
+  share?: number
+  /** Bytes a second, with headers, ACKs and retransmissions. */
+  up?: number
+  down?: number
+  /** The last mile: milliseconds in each direction, on top of the latency. */
+  delay?: number
+  /** The share of packets that are lost in each direction. */
+  loss?: number
 }
 
 export interface Settings extends Conditions {
@@ -26,6 +48,10 @@ export interface Settings extends Conditions {
   maxSpeed: number
   /** One-way delay, fixed for each pair of peers. */
   latencyMs: readonly [min: number, max: number]
+  /** With these, `latencyMs` is not used. */
+  places?: Places
+  /** Each peer has a link of one of these classes. */
+  access?: readonly LinkClass[]
   /** Round trips before a new link carries anything. */
   dialRtts: number
   /** The share of pairs that can never connect. */
@@ -108,7 +134,13 @@ export const LIMITS = {
   metres: MAX_COORDINATE / 2,
   aoi: [MIN_AOI, MAX_AOI],
   speed: [MIN_SPEED_LIMIT, MAX_SPEED_LIMIT],
-  leastBudget: MIN_UPLOAD_BUDGET
+  leastBudget: MIN_UPLOAD_BUDGET,
+  delayMs: 60_000,
+  linkClasses: 100,
+  linkClass: { share: [1e-9, 1e9], up: [100, 1e12], down: [100, 1e12], delay: [0, 60_000], loss: [0, 0.5] },
+  arrivalsPerSecond: 100_000,
+  arrivalPeriods: 1000,
+  sessionShape: [0.1, 100]
 } as const
 
 /** A sixth above the speed of built-in movement; or without one, what a trace gets. */

@@ -27,8 +27,8 @@ export class PeerRecords {
     return this.issue({ key, addresses, person: bytesFrom(random, 32), slot: 0, name, hasAvatar, ...startFrom(random) })
   }
 
-  restarted(peerRecord: PeerRecord): PeerRecord {
-    return this.issue({ ...peerRecord, ...startFrom(this.random) })
+  restarted(peerRecord: PeerRecord, random = this.random): PeerRecord {
+    return this.issue({ ...peerRecord, ...startFrom(random) })
   }
 
   renamed(peerRecord: PeerRecord, name: string): PeerRecord {

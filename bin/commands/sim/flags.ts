@@ -5,6 +5,8 @@ import type { Settings } from '../../../sim/kernel/settings.js'
 import { METRES_IN, SECONDS_IN, TRACE_FORMATS } from '../../../sim/workloads/traces/options.js'
 import { choice, numberIn, type Range } from '../../terminal/flags.js'
 import { UsageError } from '../../terminal/usage-error.js'
+import type { NetworkFlags } from './network.js'
+import type { PeopleFlags } from './people.js'
 
 /** The flags that have the name and the meaning of one of the simulator's settings or options. */
 type Direct = Pick<
@@ -12,19 +14,17 @@ type Direct = Pick<
   'seed' | 'aoi' | 'dht' | 'dialRtts' | 'blocked' | 'browsers' | 'transport' | 'loss' | 'clockSkew'
 > &
   Partial<Pick<Settings, 'maxSpeed' | 'rendezvous' | 'uploadCap' | 'uploadBudget'>> &
-  Pick<RunOptions, 'exit' | 'measureFrom'>
+  Pick<RunOptions, 'exit' | 'crashes' | 'measureFrom'>
 
-export interface SimFlags extends TraceOptions, Direct {
+export interface SimFlags extends TraceOptions, Direct, NetworkFlags, PeopleFlags {
   trace?: string
   peers: number
   duration: number
   speed: number
   size?: number
   model: WanderOptions['model']
-  stay?: number
   protocol: string
   parameter?: Record<string, number>
-  latency: Range
   jitter: number
   partition?: Range
   oneWay?: boolean

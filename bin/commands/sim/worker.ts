@@ -47,10 +47,9 @@ function movementFor(flags: SimFlags): { movement: Movement; topSpeed: number } 
     )
     return { movement, topSpeed: movement.topSpeed }
   }
-  const { peers, duration: durationSeconds, speed, seed, model, stay: staySeconds } = flags
-  const size = flags.size ?? Math.min(simulator.LIMITS.metres, simulator.sizeFor(peers, flags.aoi))
-  const movement = simulator.wander({ peers, durationSeconds, speed, size, seed, model, staySeconds })
-  return { movement, topSpeed: speed }
+  const people = { ...flags, durationSeconds: flags.duration, staySeconds: flags.stay, awaySeconds: flags.away }
+  const size = flags.size ?? Math.min(simulator.LIMITS.metres, simulator.sizeFor(simulator.crowdOf(people), flags.aoi))
+  return { movement: simulator.wander({ ...people, size }), topSpeed: flags.speed }
 }
 
 function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
@@ -58,11 +57,16 @@ function speedLimit({ maxSpeed, trace, speed }: SimFlags): number {
 }
 
 function runOptions(flags: SimFlags): RunOptions {
-  const { partition, freeze } = flags
+  const { partition, freeze, latency, latencyUnit } = flags
+  const delays =
+    typeof latency === 'string'
+      ? { places: simulator.readPlaces(latency, latencyUnit, warning => tell({ warning })) }
+      : { latencyMs: latency }
   return {
     // Most flags have the names of settings.
-    settings: { ...flags, maxSpeed: speedLimit(flags), latencyMs: flags.latency, jitterMs: flags.jitter },
+    settings: { ...flags, ...delays, maxSpeed: speedLimit(flags), jitterMs: flags.jitter },
     exit: flags.exit,
+    crashes: flags.crashes,
     measureFrom: flags.measureFrom ?? (flags.trace === undefined ? flags.duration / 2 : undefined),
     partition: partition && { from: partition[0], to: partition[1], oneWay: flags.oneWay },
     freeze: freeze && { from: freeze[0], to: freeze[1], share: flags.freezeShare },

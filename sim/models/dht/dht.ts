@@ -208,7 +208,10 @@ export class Dht {
     this.counts.dials++
     if (!this.network.answers(node.peer, peer)) return Infinity
     this.counts.messages += 2
-    return paths.roundTripsMs(paths.latencyMs(peer.index, node.peer.index), settings.dialRtts + 1)
+    const path = paths.between(peer.index, node.peer.index)
+    this.network.chargeDial(peer.index, path, 2)
+    this.network.chargeDial(node.peer.index, path, 2)
+    return paths.roundTripsMs(path, settings.dialRtts + 1)
   }
 }
 

@@ -1,4 +1,4 @@
-// What a network interface carries beside frames, as measured on Linux. It is counted apart, and takes no room on a capped uplink.
+// What an interface carries beside frames, as measured on Linux. It takes room on an access link, but not under an upload cap.
 
 /** Noise, yamux and the frame's length, on each write. */
 const LIBP2P_BYTES = 32

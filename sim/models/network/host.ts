@@ -3,6 +3,7 @@ import type { LinkId, Overlay, PeerRecord } from '../../../overlay/index.js'
 import type { Random } from '../../kernel/random.js'
 import type { Cpu } from '../cpu.js'
 import type { Router } from '../gossip/router.js'
+import type { AccessLink } from './access.js'
 import type { LinkEnd } from './link.js'
 import type { PeerStreams } from './streams.js'
 
@@ -27,7 +28,11 @@ export interface Host extends Party {
   /** The network's own: the ends by their connection, with those that the overlay has yet to accept. */
   readonly sockets: Map<number, LinkEnd>
   readonly streamTraffic: Record<'sent' | 'received' | 'messages' | 'dials', number>
+  readonly access: AccessLink | undefined
+  /** Of the queue under its upload cap. */
   uplinkFreeMs: number
+  /** Sent beside its frames. */
+  headerBytes: number
   gossipBytes: number
   /** What its clock showed then. */
   timeAt(trueMs: number): number

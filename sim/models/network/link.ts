@@ -4,11 +4,11 @@ import type { Neighbour } from '../gossip/router.js'
 import { bytesOf, type Rpc } from '../gossip/rpc.js'
 import type { Host } from './host.js'
 import type { Network } from './network.js'
-import { nextRetryMs, retransmitMs } from './paths.js'
+import { nextRetryMs, retransmitMs, type Path } from './paths.js'
 import { LAZY } from './post.js'
 import * as subjects from './subjects.js'
 
-/** An uplink with more than this queued pushes back, until it is down to the second figure. */
+/** An uplink or a downlink with more than this queued pushes back, until it is down to the second figure. */
 const HIGH_BACKLOG_MS = 200
 const LOW_BACKLOG_MS = 50
 /** A stalled link pushes back once this much waits in it, as a full send buffer does. */
@@ -23,14 +23,17 @@ interface Stall {
   bytes: number
 }
 
-export class LinkEnd implements Neighbour {
+export class LinkEnd implements Neighbour, Path {
+  readonly latencyMs: number
+  readonly loss: number
   /** There is another end, or will be by the time that a letter gets there. */
   isConnected: boolean
   isOpen = false
   isClosed = false
   private lastArrivalMs = 0
   private awaitsUplink = false
-  /** The far end's stall has outgrown the send buffer. */
+  private awaitsDownlink = false
+  /** The far end's stall has outgrown the send buffer, or its downlink is behind. */
   private isBackedUp = false
   private stall: Stall | undefined = undefined
   /** Of a dial to a browser: the common links that are yet to be asked. */
@@ -43,9 +46,11 @@ export class LinkEnd implements Neighbour {
     public id: LinkId,
     readonly connection: number,
     readonly farIndex: number,
-    readonly latencyMs: number,
+    path: Path,
     readonly isOutbound: boolean
   ) {
+    this.latencyMs = path.latencyMs
+    this.loss = path.loss
     this.isConnected = !isOutbound
     peer.sockets.set(connection, this)
   }
@@ -58,7 +63,7 @@ export class LinkEnd implements Neighbour {
       const haste = isLazy && !isUrgent ? LAZY : 0
       if (!reliable && settings.transport === 'webrtc')
         this.sendUnreliably(subjects.DATAGRAM | haste, departureMs, frame)
-      else this.sendInOrder(subjects.FRAME | haste, departureMs, frame)
+      else this.sendInOrder(subjects.FRAME | haste, departureMs, frame.length, frame)
     }
     if (this.isBackedUp) return false
     if (departureMs - wheel.now <= HIGH_BACKLOG_MS) return true
@@ -73,7 +78,7 @@ export class LinkEnd implements Neighbour {
     this.peer.wrote(bytes)
     this.peer.gossipBytes += bytes
     if (!this.isConnected) return
-    this.network.rpcs.set(this.sendInOrder(subjects.withNumber(subjects.RPC, bytes), departureMs), rpc)
+    this.network.rpcs.set(this.sendInOrder(subjects.withNumber(subjects.RPC, bytes), departureMs, bytes), rpc)
   }
 
   /** The last leg of the handshake sets out. This end opens at `openMs`. */
@@ -86,7 +91,7 @@ export class LinkEnd implements Neighbour {
 
   /** The far end hears of it after the last frame. */
   close(): void {
-    if (this.isConnected) this.sendInOrder(subjects.CLOSED, this.network.wheel.now)
+    if (this.isConnected) this.sendInOrder(subjects.CLOSED, this.network.wheel.now, 0)
     this.abandon()
   }
 
@@ -116,6 +121,18 @@ export class LinkEnd implements Neighbour {
     if (this.peer.isAlive) this.peer.arm()
   }
 
+  /** What has just come is through the downlink at `landingMs`. If that is long, the sender is held back, as by TCP. */
+  heedDownlink(landingMs: number): void {
+    const { wheel } = this.network
+    if (this.awaitsDownlink || !this.isConnected || landingMs - wheel.now <= HIGH_BACKLOG_MS) return
+    this.awaitsDownlink = true
+    this.tell(subjects.BACKED_UP)
+    wheel.after(landingMs - LOW_BACKLOG_MS - wheel.now, () => {
+      this.awaitsDownlink = false
+      if (this.isConnected && (this.stall?.bytes ?? 0) <= STALL_BUFFER_BYTES) this.tell(subjects.DRAINED)
+    })
+  }
+
   /** The caller arms the peer. */
   receive(letter: number, kind: number): void {
     const { network } = this
@@ -139,21 +156,23 @@ export class LinkEnd implements Neighbour {
     this.post(subject, this.network.wheel.now + this.latencyMs)
   }
 
-  private sendInOrder(subject: number, departureMs: number, frame?: Uint8Array): number {
-    const arrivalMs = departureMs + this.network.paths.reliableTransitMs(this.latencyMs, this.peer.luck)
+  private sendInOrder(subject: number, departureMs: number, bytes: number, frame?: Uint8Array): number {
+    const { network, peer } = this
+    const retransmits = network.retransmit(peer, this, bytes, peer.luck)
+    const arrivalMs = departureMs + network.paths.reliableTransitMs(this, peer.luck, retransmits)
     this.lastArrivalMs = Math.max(this.lastArrivalMs, arrivalMs)
     return this.post(subject, this.lastArrivalMs, frame)
   }
 
   private sendUnreliably(subject: number, departureMs: number, frame: Uint8Array): void {
-    const { settings, paths } = this.network
+    const { paths } = this.network
     const { luck } = this.peer
-    if (paths.isLost(luck)) return
-    const mishap = settings.loss * MISHAPS_PER_LOSS
+    if (paths.isLost(this, luck)) return
+    const mishap = paths.lossOn(this) * MISHAPS_PER_LOSS
     for (let copies = mishap > 0 && luck() < mishap ? 2 : 1; copies > 0; copies--) {
       const isLate = copies === 2 || (mishap > 0 && luck() < mishap)
       const detourMs = isLate ? Math.ceil(luck() * retransmitMs(this.latencyMs, 0)) : 0
-      this.post(subject, departureMs + paths.transitMs(this.latencyMs, luck) + detourMs, frame)
+      this.post(subject, departureMs + paths.transitMs(this, luck) + detourMs, frame)
     }
   }
 
@@ -170,7 +189,7 @@ export class LinkEnd implements Neighbour {
       peer.read(post.frames.lengthOf(letter))
       peer.overlay.receive(peer.timeAt(atMs), this.id, post.frames.view(letter))
     } else if (kind === subjects.RPC) {
-      peer.read(this.sizeOf(letter))
+      peer.read(network.sizeOf(letter))
       peer.objects?.gossip.receive(this, network.rpcs.get(letter)!)
     } else if (kind === subjects.OPENED) peer.open(this)
     else if (kind === subjects.CLOSED) {
@@ -180,16 +199,11 @@ export class LinkEnd implements Neighbour {
     network.discard(letter)
   }
 
-  private sizeOf(letter: number): number {
-    const { post } = this.network
-    return post.frames.lengthOf(letter) + subjects.numberOf(post.subjectOf(letter))
-  }
-
   private hold(letter: number): void {
     const stall = (this.stall ??= { sinceMs: this.network.post.timeOf(letter), letters: [], bytes: 0 })
     const hadRoom = stall.bytes <= STALL_BUFFER_BYTES
     stall.letters.push(letter)
-    stall.bytes += this.sizeOf(letter)
+    stall.bytes += this.network.sizeOf(letter)
     if (hadRoom && stall.bytes > STALL_BUFFER_BYTES) this.tell(subjects.BACKED_UP)
   }
 

@@ -3,15 +3,17 @@ import { equalBytes, type LinkId } from '../../../overlay/index.js'
 import type { Rpc } from '../gossip/rpc.js'
 import { indexOfKey } from '../peer-records.js'
 import type { Host, Party } from './host.js'
+import type { Random } from '../../kernel/random.js'
 import type { Settings } from '../../kernel/settings.js'
 import { ALONE, type Team } from '../../kernel/team.js'
 import type { Alarm, Wheel } from '../../kernel/wheel.js'
 import { Board } from './board.js'
 import { Courier } from './courier.js'
+import { acksFor, headersFor, upkeepFor } from './headers.js'
 import { LinkEnd } from './link.js'
-import { Paths } from './paths.js'
+import { Paths, type Path } from './paths.js'
 import { NONE, Post } from './post.js'
-import { ACCEPT, kindOf, numberOf, RPC, SIGNAL, SIGNALLED, withNumber } from './subjects.js'
+import { ACCEPT, CLOSED, DATAGRAM, FRAME, kindOf, numberOf, RPC, SIGNAL, SIGNALLED, withNumber } from './subjects.js'
 
 /** An unanswered handshake starts again this often, until the overlay gives the dial up. */
 export const REDIAL_MS = 1000
@@ -83,12 +85,44 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
   }
 
   /** When the last of these bytes leaves a peer, behind what its processor and its uplink have queued. */
-  departureMs(peer: Host, bytes: number): number {
+  departureMs(peer: Host, bytes: number, isMulticast = false): number {
     const { settings, wheel } = this
-    const readyMs = peer.cpu === undefined ? wheel.now : wheel.now + Math.round(peer.cpu.backlogMs)
-    if (settings.uploadCap === Infinity || peer.isServer) return readyMs
-    peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, readyMs) + (1000 * bytes) / settings.uploadCap
-    return Math.floor(peer.uplinkFreeMs)
+    const { access, cpu } = peer
+    let readyMs = cpu === undefined ? wheel.now : wheel.now + Math.round(cpu.backlogMs)
+    if (settings.uploadCap !== Infinity && !peer.isServer) {
+      peer.uplinkFreeMs = Math.max(peer.uplinkFreeMs, readyMs) + (1000 * bytes) / settings.uploadCap
+      readyMs = Math.floor(peer.uplinkFreeMs)
+    }
+    if (access === undefined) return readyMs
+    access.down.occupy(wheel.now, acksFor(bytes, isMulticast))
+    return access.up.pass(readyMs, bytes + headersFor(bytes, isMulticast))
+  }
+
+  /** When the last of these bytes, which reached a peer's access link at `atMs`, is through it. */
+  landingMs({ access }: Host, atMs: number, bytes: number, isMulticast = false): number {
+    if (access === undefined) return atMs
+    access.up.occupy(atMs, acksFor(bytes, isMulticast))
+    return access.down.pass(atMs, bytes + headersFor(bytes, isMulticast))
+  }
+
+  /** How often a reliable write is sent again. The copies take their room at once. */
+  retransmit(peer: Host, path: Path, bytes: number, random?: Random): number {
+    const count = this.paths.retransmits(path, random)
+    if (count === 0) return 0
+    const copies = count * (bytes + headersFor(bytes, false))
+    peer.headerBytes += copies
+    peer.access?.up.occupy(this.wheel.now, copies)
+    return count
+  }
+
+  /** One end's half of a dial and of the DHT's messages on it takes room there, if that end is on this thread. */
+  chargeDial(index: number, { latencyMs }: Path, dhtMessages = 0): void {
+    const { settings, wheel } = this
+    const access = settings.access && this.directory[index]?.access
+    if (access === undefined) return
+    const flights = settings.dialRtts + 1
+    const bytes = Math.round(upkeepFor(1, dhtMessages) / 2 / flights)
+    for (let flight = 0; flight < flights; flight++) wheel.schedule(wheel.now + 2 * latencyMs * flight, access, bytes)
   }
 
   /** The next dial from `peer` to `target` finds a connection open. */
@@ -100,7 +134,7 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
   dial(peer: Host, link: LinkId, key: Uint8Array, via: readonly LinkId[]): LinkEnd {
     const index = this.peerAt(key)?.index ?? peer.index
     const connection = (this.lastConnection = (this.lastConnection + this.team.size) | 0)
-    const end = new LinkEnd(this, peer, link, connection, index, this.paths.latencyMs(peer.index, index), true)
+    const end = new LinkEnd(this, peer, link, connection, index, this.paths.between(peer.index, index), true)
     if (index === peer.index || this.paths.isBlocked(peer.index, index)) return end
     const open = this.connections.get(peer)
     if (open?.target === this.roster[index] && this.wheel.now < open.untilMs) this.beginHandshake(end, 1)
@@ -130,6 +164,7 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     const peer = this.directory[index]
     for (; letter !== NONE; letter = post.take(index)) {
       const kind = kindOf(post.subjectOf(letter))
+      if (peer.access !== undefined && !post.hasLanded(letter) && this.queueUp(peer, letter, kind)) continue
       const end = kind === ACCEPT ? this.answer(peer, letter) : peer.sockets.get(post.connectionOf(letter))
       if (kind >= SIGNAL) this.signal(peer, letter, end)
       else if (end === undefined) this.discard(letter)
@@ -138,9 +173,32 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     if (peer.isAlive) peer.arm()
   }
 
+  /** Of a frame, or of the gossip that a letter stands for. */
+  sizeOf(letter: number): number {
+    return this.post.frames.lengthOf(letter) + numberOf(this.post.subjectOf(letter))
+  }
+
   discard(letter: number): void {
     if (kindOf(this.post.subjectOf(letter)) === RPC) this.rpcs.delete(letter)
     this.post.frames.release(letter)
+  }
+
+  /** Puts a letter into a peer's downlink. False if it need not wait there. */
+  private queueUp(peer: Host, letter: number, kind: number): boolean {
+    const { post } = this
+    const { down } = peer.access!
+    const atMs = post.timeOf(letter)
+    if (kind === DATAGRAM && down.isFull(atMs)) {
+      this.discard(letter)
+      return true
+    }
+    const isData = kind === FRAME || kind === RPC || kind === DATAGRAM
+    if (!isData && kind > CLOSED) return false
+    const landingMs = isData ? this.landingMs(peer, atMs, this.sizeOf(letter)) : down.pass(atMs, 0)
+    if (landingMs === atMs) return false
+    peer.sockets.get(post.connectionOf(letter))?.heedDownlink(landingMs)
+    post.land(letter, landingMs)
+    return true
   }
 
   /** A browser is dialled through a common link, at the cost of an offer and an answer over both legs. */
@@ -149,7 +207,7 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     while (signallers.length > 0) {
       const near = peer.ends.get(signallers.shift()!)
       if (!near || !this.answers(this.roster[near.farIndex], peer)) continue
-      const arrivalMs = this.wheel.now + this.paths.reliableTransitMs(near.latencyMs, peer.luck)
+      const arrivalMs = this.wheel.now + this.paths.reliableTransitMs(near, peer.luck)
       this.post.send(peer.index, near.farIndex, end.connection, withNumber(SIGNAL, end.farIndex), arrivalMs)
       return
     }
@@ -166,8 +224,8 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     }
     const far = [...peer.ends.values()].find(({ isOpen, farIndex }) => isOpen && farIndex === numberOf(subject))
     const tookMs =
-      (far ? paths.roundTripsMs(far.latencyMs, 1, peer.luck) : 0) +
-      paths.reliableTransitMs(paths.latencyMs(peer.index, from), peer.luck)
+      (far ? paths.roundTripsMs(far, 1, peer.luck) : 0) +
+      paths.reliableTransitMs(paths.between(peer.index, from), peer.luck)
     post.send(peer.index, from, connection, withNumber(SIGNALLED, far ? 1 : 0), this.wheel.now + tookMs)
   }
 
@@ -178,7 +236,8 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     const target = this.roster[end.farIndex]
     const retry = (): void => wheel.after(REDIAL_MS, () => this.beginHandshake(end))
     if (!this.answers(target, peer)) return retry()
-    const takesMs = Math.max(1, this.paths.roundTripsMs(end.latencyMs, rtts, peer.luck))
+    this.chargeDial(peer.index, end)
+    const takesMs = Math.max(1, this.paths.roundTripsMs(end, rtts, peer.luck))
     const openMs = wheel.now + takesMs
     wheel.after(takesMs - end.latencyMs, () => {
       if (end.isClosed) return
@@ -190,6 +249,8 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
   private answer(peer: Host, letter: number): LinkEnd | undefined {
     if (!peer.isAlive) return undefined
     const [from, connection] = [this.post.senderOf(letter), this.post.connectionOf(letter)]
-    return new LinkEnd(this, peer, UNNAMED, connection, from, this.paths.latencyMs(peer.index, from), false)
+    const path = this.paths.between(peer.index, from)
+    this.chargeDial(peer.index, path)
+    return new LinkEnd(this, peer, UNNAMED, connection, from, path, false)
   }
 }

@@ -1,11 +1,22 @@
 // What lies between two peers, who are named by their index. Hashes stand in for tables of pairs.
 import { pairShare, saltFor, streamFor, type Random } from '../../kernel/random.js'
-import type { Settings } from '../../kernel/settings.js'
+import type { LinkClass, Settings } from '../../kernel/settings.js'
+import { Placement } from './placement.js'
 
 /** TCP waits about this much beyond a round trip before it sends again. */
 const RETRANSMIT_MARGIN_MS = 200
 const MAX_RETRANSMIT_MS = 8000
 const MAX_RETRANSMITS = 16
+
+/** In place of an index: a machine that is no peer, and stands where a server would. */
+export const HUB = -1
+
+/** The same in both directions. */
+export interface Path {
+  readonly latencyMs: number
+  /** The share of packets that its access links lose. The setting `loss` comes on top. */
+  readonly loss: number
+}
 
 interface Partition {
   isInside: (index: number) => boolean
@@ -18,6 +29,9 @@ export class Paths {
   private readonly random: Random
   /** The first so many indices are servers, which anyone can reach. */
   servers = 0
+  /** At least 1, or an exchange of frames could hold time still. */
+  readonly leastLatencyMs: number
+  private readonly placement: Placement
   private readonly latencySalt: number
   private readonly blockSalt: number
   private readonly blockedPairs = new Set<number>()
@@ -27,16 +41,27 @@ export class Paths {
     this.random = streamFor(settings.seed, 'network')
     this.latencySalt = saltFor(settings.seed, 'latency')
     this.blockSalt = saltFor(settings.seed, 'blocked')
+    this.placement = new Placement(settings)
+    const { leastBackboneMs = Math.min(...settings.latencyMs), leastLastMileMs } = this.placement
+    // Only one last mile, since a server has none.
+    this.leastLatencyMs = Math.max(1, Math.round(leastBackboneMs + leastLastMileMs))
   }
 
-  get leastLatencyMs(): number {
-    return Math.max(1, Math.round(Math.min(...this.settings.latencyMs)))
-  }
-
-  /** At least 1, or an exchange of frames could hold time still. */
-  latencyMs(a: number, b: number): number {
+  between(a: number, b: number): Path {
+    const { placement, servers } = this
     const [min, max] = this.settings.latencyMs
-    return Math.max(1, Math.round(min + pairShare(this.latencySalt, a, b) * (max - min)))
+    const [near, far] = [this.classOf(a), this.classOf(b)]
+    const backboneMs =
+      placement.backboneMs(a - servers, b - servers) ??
+      min + pairShare(this.latencySalt, a, b === HUB ? a : b) * (max - min)
+    return {
+      latencyMs: Math.max(this.leastLatencyMs, Math.round(backboneMs + (near?.delay ?? 0) + (far?.delay ?? 0))),
+      loss: either(near?.loss ?? 0, far?.loss ?? 0)
+    }
+  }
+
+  classOf(index: number): LinkClass | undefined {
+    return this.placement.classOf(index - this.servers)
   }
 
   block(a: number, b: number): void {
@@ -70,27 +95,38 @@ export class Paths {
     return !this.isBlocked(a, b) && !this.isCut(a, b) && !this.isCut(b, a)
   }
 
-  isLost(random: Random): boolean {
-    return this.settings.loss > 0 && random() < this.settings.loss
+  lossOn(path: Path): number {
+    return either(this.settings.loss, path.loss)
+  }
+
+  isLost(path: Path, random: Random): boolean {
+    const loss = this.lossOn(path)
+    return loss > 0 && random() < loss
+  }
+
+  /** How often a packet is sent again before it arrives. */
+  retransmits(path: Path, random = this.random): number {
+    let count = 0
+    while (count < MAX_RETRANSMITS && this.isLost(path, random)) count++
+    return count
   }
 
   /** For a packet that is not lost. */
-  transitMs(latencyMs: number, random: Random): number {
+  transitMs({ latencyMs }: Path, random: Random): number {
     const { jitterMs } = this.settings
     return jitterMs > 0 ? latencyMs + Math.round(random() * jitterMs) : latencyMs
   }
 
   /** For a packet that is sent again until it arrives. */
-  reliableTransitMs(latencyMs: number, random = this.random): number {
+  reliableTransitMs(path: Path, random = this.random, retransmits = this.retransmits(path, random)): number {
     let stallMs = 0
-    for (let tries = 0; tries < MAX_RETRANSMITS && this.isLost(random); tries++)
-      stallMs += retransmitMs(latencyMs, tries)
-    return stallMs + this.transitMs(latencyMs, random)
+    for (let tries = 0; tries < retransmits; tries++) stallMs += retransmitMs(path.latencyMs, tries)
+    return stallMs + this.transitMs(path, random)
   }
 
-  roundTripsMs(latencyMs: number, count: number, random = this.random): number {
+  roundTripsMs(path: Path, count: number, random = this.random): number {
     let totalMs = 0
-    for (let leg = 0; leg < 2 * count; leg++) totalMs += this.reliableTransitMs(latencyMs, random)
+    for (let leg = 0; leg < 2 * count; leg++) totalMs += this.reliableTransitMs(path, random)
     return totalMs
   }
 }
@@ -105,6 +141,11 @@ export function nextRetryMs(latencyMs: number, sinceMs: number, now: number): nu
   let retryMs = sinceMs
   for (let tries = 0; retryMs < now; tries++) retryMs += retransmitMs(latencyMs, tries)
   return retryMs
+}
+
+/** The chance that at least one of two things happens. */
+function either(a: number, b: number): number {
+  return a + b - a * b
 }
 
 function pairKey(a: number, b: number): number {

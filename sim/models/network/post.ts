@@ -15,6 +15,8 @@ const SUBJECT = 7
 
 /** Set in a subject: the letter wakes nobody, and is taken when its receiver next runs. */
 export const LAZY = 1 << 30
+/** Set in a subject: the letter has been through its receiver's downlink. */
+const LANDED = 1 << 29
 export const NONE = -1
 const SLOTS = 4096
 const EMPTY = new Uint8Array(0)
@@ -77,7 +79,20 @@ export class Post {
   }
 
   subjectOf(letter: number): number {
-    return this.frames.words[letter + SUBJECT] & ~LAZY
+    return this.frames.words[letter + SUBJECT] & ~(LAZY | LANDED)
+  }
+
+  hasLanded(letter: number): boolean {
+    return (this.frames.words[letter + SUBJECT] & LANDED) !== 0
+  }
+
+  /** Puts back the letter that was last taken, until it is through its receiver's downlink. */
+  land(letter: number, timeMs: number): void {
+    const { words } = this.frames
+    words[letter + SUBJECT] |= LANDED
+    words[letter + TIME] = timeMs
+    if (timeMs <= this.wheel.now) this.file(letter)
+    else this.accept(letter)
   }
 
   /** The peer's next letter that has arrived, or `NONE`. The caller releases it. */

@@ -2,11 +2,13 @@
 import type { Host } from './host.js'
 import type { Alarm } from '../../kernel/wheel.js'
 import type { PeerStreams } from './streams.js'
-import { nextRetryMs } from './paths.js'
+import { nextRetryMs, type Path } from './paths.js'
 
 /** A stream that has got nothing through for this long is given up, with all that waits in it. */
 const GIVE_UP_MS = 12_000
 const CLOSED = null
+/** In place of a message's size: it is through the far peer's downlink. */
+const LANDED = -1
 
 export class StreamEnd implements Alarm {
   /** Until that end closes. */
@@ -24,7 +26,7 @@ export class StreamEnd implements Alarm {
   constructor(
     private readonly streams: PeerStreams,
     private readonly farPeer: Host,
-    private readonly latencyMs: number,
+    private readonly path: Path,
     readonly isDialled: boolean
   ) {
     this.farIndex = farPeer.index
@@ -62,10 +64,14 @@ export class StreamEnd implements Alarm {
     const { wheel } = this.streams.network
     const sinceMs = this.far?.stalledSinceMs
     if (sinceMs === undefined) return
-    wheel.after(nextRetryMs(this.latencyMs, sinceMs, wheel.now) - wheel.now, () => this.resume())
+    wheel.after(nextRetryMs(this.path.latencyMs, sinceMs, wheel.now) - wheel.now, () => this.resume())
   }
 
-  fire(): void {
+  fire(bytes: number): void {
+    const { network } = this.streams
+    const { now } = network.wheel
+    const landingMs = bytes === LANDED ? now : network.landingMs(this.farPeer, now, bytes)
+    if (landingMs > now) return network.wheel.schedule(landingMs, this, LANDED)
     this.due++
     // A peer that has restarted answers with a reset, whenever a message reaches it.
     if (this.stalledSinceMs === undefined || !this.farPeer.isAlive) this.flush()
@@ -73,12 +79,13 @@ export class StreamEnd implements Alarm {
 
   private post(message: Uint8Array | typeof CLOSED): void {
     const { peer, network } = this.streams
-    const departureMs = network.departureMs(peer, message?.length ?? 0)
-    const transitMs = network.paths.reliableTransitMs(this.latencyMs)
+    const bytes = message?.length ?? 0
+    const departureMs = network.departureMs(peer, bytes)
+    const transitMs = network.paths.reliableTransitMs(this.path, undefined, network.retransmit(peer, this.path, bytes))
     if (transitMs > GIVE_UP_MS) network.wheel.after(departureMs - network.wheel.now + GIVE_UP_MS, () => this.giveUp())
     this.lastArrivalMs = Math.max(this.lastArrivalMs, departureMs + transitMs)
     this.outgoing.push(message)
-    network.wheel.schedule(this.lastArrivalMs, this, 0)
+    network.wheel.schedule(this.lastArrivalMs, this, bytes)
   }
 
   private flush(): void {
@@ -92,7 +99,7 @@ export class StreamEnd implements Alarm {
     for (const message of arrivals) {
       if (this.far?.isClosed === false) this.far.take(message)
       else if (!this.isClosed && !network.paths.isCut(host.index, peer.index))
-        network.wheel.after(this.latencyMs, () => this.abandon())
+        network.wheel.after(this.path.latencyMs, () => this.abandon())
     }
   }
 

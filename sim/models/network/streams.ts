@@ -81,14 +81,15 @@ export class PeerStreams implements Streams {
     const answers = (): boolean => !peer.isFrozen && !target.isBrowser && network.answers(target, peer)
     const retry = (): void => wheel.after(REDIAL_MS, () => this.beginHandshake(dial))
     if (!answers()) return retry()
-    const latencyMs = paths.latencyMs(peer.index, dial.index)
+    const path = paths.between(peer.index, dial.index)
+    for (const { index } of [peer, target]) network.chargeDial(index, path)
     for (const { cpu } of [peer, target]) cpu?.spend('dialMs', 1 / 2)
     const computingMs = (peer.cpu?.backlogMs ?? 0) + (target.cpu?.backlogMs ?? 0)
-    wheel.after(Math.max(1, paths.roundTripsMs(latencyMs, settings.dialRtts) + computingMs), () => {
+    wheel.after(Math.max(1, paths.roundTripsMs(path, settings.dialRtts) + computingMs), () => {
       if (this.dials.get(dial.index) !== dial) return
       if (!answers()) return retry()
-      const far = new StreamEnd(target.objects!.streams, peer, latencyMs, false)
-      const near = new StreamEnd(this, target, latencyMs, true)
+      const far = new StreamEnd(target.objects!.streams, peer, path, false)
+      const near = new StreamEnd(this, target, path, true)
       near.far = far
       far.far = near
       this.admit(near)

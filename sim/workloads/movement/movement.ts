@@ -1,3 +1,4 @@
+import { streamFor } from '../../kernel/random.js'
 import type { WanderOptions } from './wander.js'
 
 /** Recorded movement, in memory that threads share. */
@@ -14,9 +15,17 @@ export type Recipe = WanderOptions | Rows
 
 /** What movement does to agents, who are numbered from 0. Velocities hold until the agent's next step. */
 export interface MovementSink {
-  /** An agent's first step is its entrance. */
+  /** An agent's first step is its entrance, and one after its exit is its return. */
   step(agent: number, x: number, z: number, vx: number, vz: number): void
   exit(agent: number): void
+}
+
+export type Exit = 'leave' | 'crash'
+
+/** Tells how each exit goes, in turn. */
+export function exitsFor(seed: number, { exit, crashes }: { exit?: Exit; crashes?: number }): () => Exit {
+  const [random, share] = [streamFor(seed, 'exits'), crashes ?? Number(exit === 'crash')]
+  return () => (random() < share ? 'crash' : 'leave')
 }
 
 /** Who goes where, played once in order of time. Milliseconds count from `startSeconds`. */

@@ -10,11 +10,16 @@ const STRAIGHT_SHARE = 0.5
 /** Radians a second, for each radian that it is off its way. */
 const STEERING = 2
 
+export interface Walker extends Readonly<Record<'x' | 'z' | 'vx' | 'vz', number>> {
+  /** Moves on by one step and picks the velocity for the next. */
+  step(): void
+}
+
 /** The heading that a walker would rather take, if any. */
 export type Steering = (walker: Wanderer) => number | undefined
 
 /** Walks at one speed through bends and straights in a square with a corner at the origin. */
-export class Wanderer {
+export class Wanderer implements Walker {
   vx = 0
   vz = 0
   private heading: number
@@ -32,7 +37,6 @@ export class Wanderer {
     this.heading = random() * 2 * Math.PI
   }
 
-  /** Moves on by one step and picks the velocity for the next. */
   step(): void {
     const { random, size } = this
     this.x += (this.vx * STEP_MS) / 1000
@@ -57,7 +61,7 @@ export class Wanderer {
 }
 
 /** The random waypoint model: straight to a random point of the square, then to the next. */
-export class Traveller {
+export class Traveller implements Walker {
   vx = 0
   vz = 0
   private stepsLeft = 0

@@ -68,7 +68,7 @@ export function decimal(cell: string): number {
 }
 
 /** Nearly every cell is like `-12.345`, and this reads it exactly, in a fraction of the time. NaN for any other. */
-export function shortDecimal(cell: string): number {
+function shortDecimal(cell: string): number {
   const isNegative = cell[0] === '-'
   let whole = 0
   let digits = 0
@@ -83,6 +83,34 @@ export function shortDecimal(cell: string): number {
     else return NaN
   }
   return digits === 0 || digits > MAX_EXACT_DIGITS ? NaN : (isNegative ? -whole : whole) / (scale || 1)
+}
+
+/** The numbers of one table, which all have the same mark for decimals. */
+export class Decimals {
+  private mark: string | undefined
+
+  constructor(private readonly delimiter: string) {}
+
+  /** NaN for what is not one. */
+  read(cell: string): number {
+    const quick = this.delimiter === ',' || this.mark === '.' ? shortDecimal(cell) : NaN
+    if (!Number.isNaN(quick)) return quick
+    const mark = this.markIn(cell)
+    if (mark !== undefined && mark !== (this.mark ??= mark)) return NaN
+    return decimal(mark === ',' ? cell.replace(',', '.') : cell)
+  }
+
+  /** Why a cell is not one, in words that follow "is". */
+  complaint(cell: string): string {
+    const isOther = (this.markIn(cell) ?? this.mark) !== this.mark
+    const cause = isOther ? `but earlier numbers have "${this.mark}" for decimals` : 'which is not a plain number such as -1234.5'
+    return `${shown(cell)}, ${cause}`
+  }
+
+  /** Where commas separate the cells, a comma in a quoted number may as well group thousands. */
+  private markIn(cell: string): string | undefined {
+    return this.delimiter === ',' ? undefined : /[.,]/.exec(cell)?.[0]
+  }
 }
 
 export function startsWithDigit(cell: string): boolean {

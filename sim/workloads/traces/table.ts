@@ -2,12 +2,10 @@
 import { InputError } from '../../kernel/errors.js'
 import {
   clockSeconds,
-  decimal,
+  Decimals,
   isBlank,
   isMissing,
   isTimeOfDay,
-  shortDecimal,
-  shown,
   split,
   splitAll,
   startsWithDigit
@@ -24,7 +22,7 @@ export class Table extends LineReader {
   private cells: string[] = []
   /** The start of a row whose quoted cell runs on into the next line. */
   private unfinished: string | undefined
-  private decimalMark: string | undefined
+  private readonly decimals: Decimals
   private hasOnlyTimesOfDay = true
 
   constructor(
@@ -33,6 +31,7 @@ export class Table extends LineReader {
     recording: Recording
   ) {
     super(path, {}, recording)
+    this.decimals = new Decimals(layout.delimiter)
   }
 
   take(text: string, line: number): void {
@@ -94,17 +93,8 @@ export class Table extends LineReader {
   /** In seconds or metres. */
   private number(column: Column): number {
     const cell = this.text(column)
-    const { delimiter } = this.layout
-    const quick = delimiter === ',' || this.decimalMark === '.' ? shortDecimal(cell) : NaN
-    if (!Number.isNaN(quick)) return quick * column.scale
-    // Where commas separate the cells, a comma in a quoted number may as well group thousands.
-    const mark = delimiter === ',' ? undefined : /[.,]/.exec(cell)?.[0]
-    if (mark !== undefined && mark !== (this.decimalMark ??= mark)) {
-      this.fail(`${column.name} is ${shown(cell)}, but earlier numbers have "${this.decimalMark}" for decimals`)
-    }
-    const value = decimal(mark === ',' ? cell.replace(',', '.') : cell)
-    if (!Number.isNaN(value)) return value * column.scale
-    return this.fail(`${column.name} is ${shown(cell)}, which is not a plain number such as -1234.5`)
+    const value = this.decimals.read(cell)
+    return Number.isNaN(value) ? this.fail(`${column.name} is ${this.decimals.complaint(cell)}`) : value * column.scale
   }
 
   /** As in files that were joined end to end. */
