@@ -34,6 +34,8 @@ export function formatSummary(summary: Summary): string {
   }
   if (relay)
     rows.push(['relay', `${figure(relay.eventsPerSecond)} events a second, ${figure(relay.listeners.mean)} listeners`])
+  const own = Object.entries(summary.protocolMetrics ?? {}).map(([name, value]) => `${name} ${figure(value)}`)
+  if (own.length > 0) rows.push(['protocol', wrapped(own)])
   if (recoverySeconds === null) rows.push(['recovery', 'not back at 99.9% when the run ended'])
   else if (recoverySeconds !== undefined) rows.push(['recovery', `back at 99.9% ${recoverySeconds} s after healing`])
   const peers = `${summary.peers} ${summary.peers === 1 ? 'peer' : 'peers'}`
@@ -52,7 +54,7 @@ function rates({ mean, max }: Summary['bytesPerPeerSecond'], withHeaders: number
 
 function figure(value: number | null, unit?: string): string {
   if (value === null) return 'n/a'
-  const digits = value >= 100 ? Math.round(value) : Number(value.toPrecision(3))
+  const digits = Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3))
   return unit === undefined ? `${digits}` : `${digits} ${unit}`
 }
 

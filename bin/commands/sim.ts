@@ -34,7 +34,7 @@ export function addSimCommand(program: Command): void {
     .optionsGroup('World:')
     .option(
       '--protocol <name|file>',
-      'vorld, mesh, broadcast, ring, server, grid, multicast, von, von-shrinking, or a module',
+      'vorld, mesh, broadcast, ring, server, grid, multicast, von, von-shrinking, psense, quon, donnybrook, or a module',
       'vorld'
     )
     .option('--parameter <name=n>', "sets one of the protocol's parameters; may be repeated", withParameter)

@@ -1,10 +1,10 @@
 // A process that loads one module, and reports its file and then each that it has imported or required.
 import { createRequire, register } from 'node:module'
-import { pathToFileURL } from 'node:url'
+import { importModule } from '../../sim/baselines/module.js'
 import { report } from './hook.js'
 
 register(new URL('./hook.js', import.meta.url))
-await import(pathToFileURL(process.argv[2]).href)
+await importModule(process.argv[2])
 // `require` passes the hook by.
 for (const file of Object.keys(createRequire(import.meta.url).cache)) report(file)
 // The module may have left a timer running.

@@ -34,7 +34,10 @@ const KNOWN: Record<string, [peers: number, recalls: number[]]> = {
   grid: [60, [1, 0.99, 1, 1, 0.995]],
   multicast: [60, [1, 0.995, 1, 1, 0.995]],
   von: [60, [1, 0.995, 1, 0.995, 0.98]],
-  'von-shrinking': [60, [1, 0.995, 1, 0.995, 0.98]]
+  'von-shrinking': [60, [1, 0.995, 1, 0.995, 0.98]],
+  psense: [40, [1, 0.995, 1, 0.995, 0.98]],
+  quon: [60, [1, 0.995, 1, 0.995, 0.98]],
+  donnybrook: [30, [1, 0.995, 1, 1, 0.995]]
 }
 
 test.each(Object.keys(BASELINES))('%s reaches the recall that it is known for', name => {

@@ -2,7 +2,7 @@
 import { DIAL_TIMEOUT_MS, HEARTBEAT_MS, LINK_TIMEOUT_MS, type LinkId } from '../../overlay/index.js'
 import type { Party } from '../models/network/host.js'
 import type { Peer } from '../engine/peer.js'
-import type { Address } from './protocol.js'
+import type { Address, LinkLoss } from './protocol.js'
 
 const IDLE_MS = 30_000
 /** For what is under way on a link that has been replaced. */
@@ -27,7 +27,8 @@ export class Channels {
 
   constructor(
     private readonly peer: Peer,
-    private readonly roster: readonly Party[]
+    private readonly roster: readonly Party[],
+    private readonly onLoss: (address: Address, cause: LinkLoss) => void
   ) {}
 
   get(address: Address): Channel | undefined {
@@ -53,14 +54,17 @@ export class Channels {
     return Object.assign(channel, { isOpen: true, heardAt: now })
   }
 
-  close(channel: Channel): void {
-    this.forget(channel)
+  close(channel: Channel, cause?: LinkLoss): void {
     this.peer.close(channel.id, 'unneeded')
+    this.forget(channel, cause)
   }
 
-  forget(channel: Channel): void {
+  /** The loss of a link that has been replaced is none. */
+  forget(channel: Channel, cause?: LinkLoss): void {
     this.byId.delete(channel.id)
-    if (this.inUse.get(channel.address) === channel) this.inUse.delete(channel.address)
+    if (this.inUse.get(channel.address) !== channel) return
+    this.inUse.delete(channel.address)
+    if (cause) this.onLoss(channel.address, cause)
   }
 
   /** Returns those that need a frame to show that they are alive. */
@@ -69,7 +73,9 @@ export class Channels {
     for (const channel of this.byId.values()) {
       const { isOpen, heardAt, sentAt, usedAt, address } = channel
       const idleMs = this.inUse.get(address) === channel ? IDLE_MS : OVERLAP_MS
-      if (now - heardAt > (isOpen ? LINK_TIMEOUT_MS : DIAL_TIMEOUT_MS) || now - usedAt > idleMs) this.close(channel)
+      if (now - heardAt > (isOpen ? LINK_TIMEOUT_MS : DIAL_TIMEOUT_MS))
+        this.close(channel, isOpen ? 'silent' : 'unreachable')
+      else if (now - usedAt > idleMs) this.close(channel)
       else if (isOpen && now - sentAt > 1.25 * HEARTBEAT_MS) quiet.push(channel)
     }
     return quiet

@@ -1,23 +1,29 @@
 // The protocols that Vorld is compared with, and how one takes its place in a simulation.
 import { resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
 import type { Overlay } from '../../overlay/index.js'
-import { Simulation } from '../engine/simulation.js'
+import { Simulation, type OverlayFactory } from '../engine/simulation.js'
 import { InputError } from '../kernel/errors.js'
 import type { Settings } from '../kernel/settings.js'
 import type { Team } from '../kernel/team.js'
+import type { Usage } from '../metrics/traffic.js'
+import { donnybrook } from './donnybrook.js'
 import { checkArea, Encoding } from './encoding.js'
 import { Groups } from './groups.js'
 import { kindsOf, PEER_RECORDS } from './kinds.js'
 import { mesh } from './mesh.js'
+import { importModule } from './module.js'
 import { broadcast, multicast } from './multicast.js'
-import type { Parameters, Protocol, World } from './protocol.js'
+import { checkMetrics, OwnMetrics } from './own-metrics.js'
+import type { Limit, Parameters, Protocol, World } from './protocol.js'
+import { psense } from './psense.js'
+import { quon } from './quon.js'
 import { ring } from './ring.js'
 import { grid, server } from './servers.js'
 import { Station, type RunContext } from './station.js'
 import { von, vonShrinking } from './von.js'
 
 const MAX_SERVERS = 1024
+const TICK: Limit = { least: 1, isWhole: true }
 
 export const BASELINES: Readonly<Record<string, Protocol>> = {
   mesh,
@@ -27,7 +33,10 @@ export const BASELINES: Readonly<Record<string, Protocol>> = {
   grid,
   multicast,
   von,
-  'von-shrinking': vonShrinking
+  'von-shrinking': vonShrinking,
+  psense,
+  quon,
+  donnybrook
 }
 
 const paths = new WeakMap<Protocol, string>()
@@ -46,7 +55,7 @@ export async function loadProtocol(name: string): Promise<Protocol | undefined> 
     throw new InputError(
       `there is no protocol ${name}: name a .js file, or one of vorld, ${Object.keys(BASELINES).join(', ')}`
     )
-  const loaded = (await import(pathToFileURL(resolve(name)).href).catch((error: Error) => {
+  const loaded = (await importModule(name).catch((error: Error) => {
     throw new InputError(`cannot load ${name}: ${error.message.split('\n')[0]}`)
   })) as { default?: Partial<Protocol> }
   if (typeof loaded.default?.createPeer !== 'function')
@@ -56,18 +65,18 @@ export async function loadProtocol(name: string): Promise<Protocol | undefined> 
 }
 
 /** Its defaults, under what was given. */
-export function parametersOf(protocol: Partial<Protocol>, given: Parameters = {}): Parameters {
-  const { parameters = {}, createPeer } = protocol
-  const names = Object.keys({ ...(createPeer && { tickMs: 0 }), ...parameters })
+function parametersOf({ parameters, limits }: Protocol, given: Parameters = {}): Parameters {
+  const names = Object.keys({ tickMs: 0, ...parameters })
   const unknown = Object.keys(given).find(name => !names.includes(name))
   if (unknown !== undefined)
     throw new InputError(`the protocol has no parameter ${unknown}; it has ${names.join(', ')}`)
-  const all = { ...parameters, ...given }
-  if (all.tickMs !== undefined && !(Number.isInteger(all.tickMs) && all.tickMs >= 1))
-    throw new InputError('the parameter tickMs must be a whole number above 0')
-  if (all.cell < 0.05 && parameters === multicast.parameters)
-    throw new InputError('the parameter cell must be at least 0.05')
-  if (all.looseness === 0) throw new InputError('the parameter looseness must be above 0')
+  const all: Parameters = { ...parameters, ...given }
+  for (const [name, { least = 0, most = Infinity, isWhole }] of Object.entries<Limit>({ tickMs: TICK, ...limits })) {
+    const value = all[name]
+    if (value === undefined || (value >= least && value <= most && (!isWhole || Number.isInteger(value)))) continue
+    const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`
+    throw new InputError(`the parameter ${name} must be ${isWhole ? 'a whole number, ' : ''}${range}`)
+  }
   return all
 }
 
@@ -76,6 +85,7 @@ export function checkProtocol(protocol: Protocol, given: Parameters | undefined,
   serverCountOf(protocol, parametersOf(protocol, given))
   checkArea(area)
   kindsOf(protocol)
+  checkMetrics(protocol)
 }
 
 function serverCountOf(protocol: Protocol, parameters: Parameters): number {
@@ -95,12 +105,19 @@ export function simulationFor(
   const parameters = parametersOf(protocol, given)
   const count = serverCountOf(protocol, parameters)
   // A station has as much of an overlay as a run of movement calls.
-  const simulation = new Simulation(
-    { ...settings, clockSkew: 0, dht: false },
-    options => new Station(context, options) as unknown as Overlay,
-    undefined,
-    team
-  )
+  const createStation: OverlayFactory = options => new Station(context, options) as unknown as Overlay
+  const metrics = new OwnMetrics(protocol.metrics ?? {}, team)
+  const simulation = new (class extends Simulation {
+    override startMeasuring(): void {
+      super.startMeasuring()
+      metrics.reset()
+    }
+
+    override usage(): Usage {
+      const usage = super.usage()
+      return protocol.metrics ? { ...usage, protocolMetrics: metrics.figures(usage.peerSeconds) } : usage
+    }
+  })({ ...settings, clockSkew: 0, dht: false }, createStation, undefined, team)
   const { network } = simulation
   // A protocol may answer any frame at once.
   network.isLazy = false
@@ -116,7 +133,7 @@ export function simulationFor(
     // The totals of one that has gone are closed.
     if (sender.isAlive && sender.bytesByKind) sender.bytesByKind[PEER_RECORDS] += bytes
   })
-  const context: RunContext = { protocol, parameters, world, servers, network, encoding, groups, charge }
+  const context: RunContext = { protocol, parameters, world, servers, network, encoding, groups, metrics, charge }
   for (const _ of servers) simulation.addServer()
   return simulation
 }

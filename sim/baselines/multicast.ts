@@ -24,6 +24,7 @@ export const broadcast: Protocol = {
 export const multicast: Protocol = {
   kinds,
   parameters: { tickMs: 50, threshold: 0.35, cell: 0.5 },
+  limits: { cell: { least: 0.05 } },
   createPeer(host) {
     const { aoi, maxSpeed } = host.world
     const [side, reach] = [host.parameters.cell * aoi, aoi + LOOK_AHEAD_SECONDS * maxSpeed]

@@ -5,6 +5,7 @@ import type { Address, State } from './protocol.js'
 /** Half a tick and a usual delay: an update is sent if it will be needed by the time that it arrives. */
 const LEAD_MS = 100
 
+/** Where its velocity has led an avatar, in at most 5.5 s. */
 export function xAt({ x, vx, at }: State, now: number): number {
   return x + (vx * Math.min(now - at, EXPIRY_MS)) / 1000
 }
@@ -17,7 +18,17 @@ export function metresApart(a: State, b: State, now: number): number {
   return Math.sqrt((xAt(a, now) - xAt(b, now)) ** 2 + (zAt(a, now) - zAt(b, now)) ** 2)
 }
 
-/** Whether a receiver that has `sent` needs `latest`. */
+/** The avatar itself does not count. */
+export function nearestTo(target: State, among: Iterable<State>, now: number): State | undefined {
+  let [nearest, least] = [undefined as State | undefined, Infinity]
+  for (const one of among) {
+    const metres = metresApart(one, target, now)
+    if (metres < least && one.id !== target.id) [nearest, least] = [one, metres]
+  }
+  return nearest
+}
+
+/** Whether a receiver that has `sent` needs `latest`: its error is about to reach `metres`, or 2 s have passed. */
 export function isDue(sent: State | undefined, latest: State, now: number, metres: number): boolean {
   if (!sent) return true
   return sent !== latest && (now - sent.at >= HEARTBEAT_MS || metresApart(sent, latest, now + LEAD_MS) >= metres)
@@ -45,7 +56,7 @@ export class View {
     this.heardAt.delete(id)
   }
 
-  /** Returns those that it has dropped. */
+  /** Drops those of whom there has been no news for 5.5 s, and returns them. */
   expire(now: number): Address[] {
     const silent: Address[] = []
     for (const [id, at] of this.heardAt) if (now - at > EXPIRY_MS) silent.push(id)

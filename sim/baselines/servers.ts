@@ -16,6 +16,7 @@ const LOYALTY = 0.25
 export const grid: Protocol = {
   kinds,
   parameters: { tickMs: 50, looseness: 0.5, side: 2 },
+  limits: { looseness: { least: 1e-6 } },
   countServers: ({ side = 1 }) => Math.ceil(side) ** 2,
   createPeer: host => new Client(host),
   createServer: host => new Filter(host)

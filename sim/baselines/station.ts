@@ -14,17 +14,22 @@ import {
 import { indexOfKey } from '../models/peer-records.js'
 import type { Network } from '../models/network/network.js'
 import type { Peer } from '../engine/peer.js'
+import { InputError } from '../kernel/errors.js'
+import { MAX_RUN_SECONDS } from '../kernel/settings.js'
 import { Channels, type Channel } from './channels.js'
 import type { Encoding } from './encoding.js'
 import type { Groups, Subscriber } from './groups.js'
 import { FIRST_TYPE, FRAMING } from './kinds.js'
-import type { Address, Agent, Host, Message, Parameters, Protocol, Server, State, World } from './protocol.js'
+import { checkedCopy, misuse, shown } from './misuse.js'
+import type { OwnMetrics } from './own-metrics.js'
+import type { Address, Agent, Host, LinkLoss, Message, Parameters, Protocol, Server, State, World } from './protocol.js'
 import { metresApart, xAt, zAt } from './reckoning.js'
 
 const DEFAULT_TICK_MS = 100
 const SWEEP_MS = 500
 /** Messages that wait for one dial, or for one link to drain. The oldest go first. */
 const MAX_WAITING = 256
+const MAX_FRAME_BYTES = 2 ** 24
 const NO_ANIMATION = { orientation: null, animation: 0, animationSeconds: 0, props: {} }
 
 /** What the stations of one run share. */
@@ -36,16 +41,17 @@ export interface RunContext {
   readonly network: Network<Peer>
   readonly encoding: Encoding
   readonly groups: Groups
+  readonly metrics: OwnMetrics
   /** Adds to the upload of the peer at that address, for `receiver`. */
   readonly charge: (receiver: Peer, bill: [sender: Address, bytes: number]) => void
 }
 
 interface Outbox {
-  messages: Message[]
+  messages: Array<Required<Message>>
   isReliable: boolean
 }
 
-const writer = new Writer(1 << 24)
+const writer = new Writer(MAX_FRAME_BYTES)
 const reader = new Reader()
 
 export class Station implements Partial<Overlay>, Host, Subscriber {
@@ -73,7 +79,7 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     this.world = context.world
     this.parameters = context.parameters
     this.servers = context.servers
-    this.channels = new Channels(this.peer, context.network.roster)
+    this.channels = new Channels(this.peer, context.network.roster, (to, cause) => this.lose(to, cause))
     this.course = { id: this.address, at: this.now, x: position[0], z: position[2], vx: 0, vz: 0 }
   }
 
@@ -93,12 +99,18 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
 
   send(to: Address, message: Message, isReliable = true): void {
     if (to === this.address || !(this.known.has(to) || this.servers.includes(to)))
-      throw new RangeError(`${this.address} writes to ${to}, which is itself or which it has not heard of`)
+      throw misuse(`${this.address} writes to ${shown(to)}, which is itself or which it has not heard of`)
+    const copy = checkedCopy(message, this.context.network.roster.length)
     const outbox = this.outboxes.get(to) ?? { messages: [], isReliable }
     this.outboxes.set(to, outbox)
     outbox.isReliable ||= isReliable
-    if (outbox.messages.push(message) > MAX_WAITING && !this.isWritable(to)) outbox.messages.shift()
+    if (outbox.messages.push(copy) > MAX_WAITING && !this.isWritable(to)) outbox.messages.shift()
     if (!this.channels.get(to)) this.channels.dial(to, this.now)
+  }
+
+  isWritable(to: Address): boolean {
+    const channel = this.channels.get(to)
+    return channel !== undefined && channel.isOpen && !channel.isBackedUp
   }
 
   hangUp(to: Address): void {
@@ -118,12 +130,30 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   }
 
   multicast(group: number, message: Message): void {
-    this.context.groups.cast(group, this.peer, this.frameOf([message]).slice())
+    const { groups, network } = this.context
+    groups.cast(group, this.peer, this.frameOf([checkedCopy(message, network.roster.length)]).slice())
   }
 
   placed(hops: number): void {
     this.isPlaced = true
     this.peer.placed(hops)
+  }
+
+  after(delayMs: number, call: () => void): () => void {
+    if (!(typeof delayMs === 'number' && delayMs >= 0 && typeof call === 'function'))
+      throw misuse(`after takes milliseconds from 0 up and a function, not ${shown(delayMs)} and ${shown(call)}`)
+    let isCancelled = false
+    const ring = (): void => {
+      if (!isCancelled) call()
+      this.flushAll()
+    }
+    if (delayMs <= 1000 * MAX_RUN_SECONDS)
+      this.context.network.wheel.after(Math.max(1, delayMs), () => this.peer.whenAwake(ring))
+    return () => void (isCancelled = true)
+  }
+
+  record(metric: string, value = 1): void {
+    this.context.metrics.record(this.address, metric, value)
   }
 
   found(): void {
@@ -138,12 +168,13 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
   advance(): void {
     const { now, parameters } = this
     this.deadline = now + (parameters.tickMs ?? DEFAULT_TICK_MS)
-    this.running!.tick()
+    this.running!.tick?.()
     this.flushAll()
     if (now < this.sweepAt) return
     this.sweepAt = now + SWEEP_MS
     for (const channel of this.channels.sweep(now)) if (!channel.isBackedUp) this.write(channel, [], true)
     for (const to of this.outboxes.keys()) if (!this.channels.get(to)) this.outboxes.delete(to)
+    this.flushAll()
   }
 
   leave(): void {
@@ -158,12 +189,14 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
 
   look(): Sighting[] {
     const { now, world, address } = this
+    const { roster } = this.context.network
     const self = this.avatar()
     const sightings: Sighting[] = []
     for (const state of this.agent?.look() ?? []) {
+      if (!(state?.id in roster)) throw new InputError(`look must give the states of peers, not ${shown(state)}`)
       if (state.id === address || metresApart(self, state, now) > LOOK_REACH * world.aoi) continue
       const position: Vector3 = [xAt(state, now), 0, zAt(state, now)]
-      const { peerRecord } = this.context.network.roster[state.id]
+      const { peerRecord } = roster[state.id]
       const motion = { position, velocity: [state.vx, 0, state.vz] as Vector3, ageMs: now - state.at }
       sightings.push({ peerRecord, linked: this.isWritable(state.id), ...motion, ...NO_ANIMATION })
     }
@@ -181,7 +214,8 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
 
   closed(_: number, link: LinkId): void {
     const channel = this.channels.byId.get(link)
-    if (channel) this.channels.forget(channel)
+    if (channel) this.channels.forget(channel, 'closed')
+    this.flushAll()
   }
 
   drained(_: number, link: LinkId): void {
@@ -234,9 +268,9 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     this.context.charge(this.peer, [from, bytes])
   }
 
-  private isWritable(to: Address): boolean {
-    const channel = this.channels.get(to)
-    return channel !== undefined && channel.isOpen && !channel.isBackedUp
+  private lose(to: Address, cause: LinkLoss): void {
+    this.outboxes.delete(to)
+    this.running?.linkLost?.(to, cause)
   }
 
   private flushAll(): void {
@@ -252,12 +286,12 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
     this.write(channel, outbox.messages, outbox.isReliable)
   }
 
-  private write(channel: Channel, messages: readonly Message[], isReliable: boolean): void {
+  private write(channel: Channel, messages: ReadonlyArray<Required<Message>>, isReliable: boolean): void {
     channel.sentAt = this.now
     channel.isBackedUp = !this.peer.send(channel.id, this.frameOf(messages), isReliable)
   }
 
-  private frameOf(messages: readonly Message[]): Uint8Array {
+  private frameOf(messages: ReadonlyArray<Required<Message>>): Uint8Array {
     writer.length = 0
     writer.u16(this.now)
     const { bytesByKind } = this.peer
@@ -267,6 +301,8 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
       this.context.encoding.write(writer, this.now, message)
       if (bytesByKind) bytesByKind[FIRST_TYPE + message.type] += writer.length - start
     }
+    if (writer.length > MAX_FRAME_BYTES)
+      throw new InputError(`${this.address} sends a frame of ${writer.length} bytes, and the most is ${MAX_FRAME_BYTES}`)
     return writer.view()
   }
 }

@@ -28,6 +28,8 @@ export interface Usage {
   dht: Record<`${keyof DhtCounts}PerPeerSecond`, number | null> | null
   /** Only with a rendezvous. */
   relay?: RelayUsage
+  /** Only for a protocol that has metrics of its own. */
+  protocolMetrics?: Record<string, number | null>
 }
 
 const MAX_KINDS = 64
