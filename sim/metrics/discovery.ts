@@ -6,7 +6,8 @@ import { Histogram, ratio, type Spread } from './histogram.js'
 import { sum } from './statistics.js'
 
 /** Drawn afresh for each step. */
-const WATCHERS = 100
+const WATCHERS = 64
+const MAX_INTERVAL_MS = 1000
 
 /**
  * Over `count` sampled entries. `missed` is the share that parted without having been listed. These, and those that still
@@ -40,17 +41,17 @@ export class Discovery<P extends Node> {
     this.random = streamFor(crowd.settings.seed, 'discovery')
   }
 
-  /** Call in unmeasured time too: a look hands a peer its waiting frames, and the run must not depend on what is measured. */
+  /** Call at even intervals, which are the resolution. */
   step(): void {
-    this.findEntries()
     const { now } = this.crowd
+    if (now < this.measureFromMs - MAX_INTERVAL_MS) return
+    this.findEntries()
     for (const [watcher, others] of this.awaited) {
       const view = isAwake(watcher) ? this.crowd.viewOf(watcher) : []
       for (const [other, sinceMs] of others) {
         const isListed = view.some(({ peer }) => peer === other)
         if (!isListed && this.areNear(watcher, other)) continue
         others.delete(other)
-        if (sinceMs < this.measureFromMs) continue
         this.waits.set(now - sinceMs, (this.waits.get(now - sinceMs) ?? 0) + 1)
         if (!isListed) this.missed++
       }
@@ -62,7 +63,6 @@ export class Discovery<P extends Node> {
   finish(): { figures: DiscoveryFigures; seconds: Histogram } {
     const unfinished = [...this.awaited.values()]
       .flatMap(others => [...others.values()])
-      .filter(sinceMs => sinceMs >= this.measureFromMs)
       .map(sinceMs => [this.crowd.now - sinceMs, 1])
     const parts = share(this.team, { waits: [...this.waits, ...unfinished], missed: this.missed })
     const seconds = new Histogram()
@@ -77,6 +77,7 @@ export class Discovery<P extends Node> {
     const { now, settings } = this.crowd
     const peers = this.crowd.peers.filter(isAwake).sort((a, b) => a.index - b.index)
     const [here, before] = this.placesOf(peers)
+    if (now < this.measureFromMs) return
     const reach = settings.aoi ** 2
     for (const rank of someOf(this.random, [...peers.keys()], WATCHERS)) {
       const [watcher, own] = [peers[rank], 2 * rank]
