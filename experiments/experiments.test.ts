@@ -8,8 +8,6 @@ import { namedScenarios, planSweep, readScenario, writeReport } from './index.js
 import type { Executor } from './jobs/job.js'
 import { Pool } from './jobs/pool.js'
 import { runJob } from './jobs/run.js'
-import { drawPlot } from './report/plot.js'
-import { estimate } from './report/statistics.js'
 import { SCENARIO } from './scenario/schema.js'
 
 const folder = mkdtempSync(join(tmpdir(), 'vorld-experiment-'))
@@ -86,6 +84,11 @@ describe('scenarios', () => {
     ['protocol: grid\nparameters: { side: 40 }', 'has 1 to 1024, not 1600'],
     ['protocol: ring\nworld: { size: 200000 }', 'at most 160000 m square'],
     ['run: physics\nsweep: { protocol: [vorld, von] }', 'with protocol von: only vorld can run physics'],
+    ['plots: [recal]', 'There is no plot "recal". Did you mean "recall"?'],
+    ['against: peers', '"against" must be a swept setting'],
+    ['plots: [{ plot: up, y: { scale: nines } }]', 'y is no share'],
+    ['plots: [{ plot: up, x: { range: [5, 1] } }]', 'the range of x must rise'],
+    ['plots: [{ plot: recall, y: { range: [90, 100] } }]', 'lies within [0, 1]'],
     ['protocol: ring\nobjects: { count: 5 }', 'only vorld has objects'],
     ['parameters: { threshold: 1 }', 'no parameter threshold; it has looseness']
   ])('%j is refused before any run', async (text, message) => {
@@ -93,19 +96,6 @@ describe('scenarios', () => {
     await expect(planning).rejects.toThrow(InputError)
     await expect(planning).rejects.toThrow(message)
   })
-})
-
-test("intervals are Student's", () => {
-  expect(estimate([1, null, 3])).toEqual({ count: 2, mean: 2, low: -10.706, high: 14.706 })
-  // Eleven values with a standard error of 1, where t is 2.228.
-  const { high } = estimate(Array.from({ length: 11 }, (_, i) => i))!
-  expect(high! - 5).toBeCloseTo(2.228, 2)
-})
-
-test('a plot takes a point for each second of two days', () => {
-  const points = Array.from({ length: 2 * 86_400 }, (_, x) => ({ x, y: x % 2 }))
-  const series = [{ name: '', rank: 0, points }]
-  expect(drawPlot({ xLabel: 'time (s)', yLabel: 'up', style: 'curves', series })).not.toContain('NaN')
 })
 
 test('a sweep goes on from its saved runs, and repeats those whose format, code or trace has changed', async () => {

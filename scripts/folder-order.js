@@ -19,7 +19,7 @@ const ORDER = [
   'sim: workloads/movement workloads/traces workloads/places workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'testing: .',
-  'experiments: version scenario jobs report swarm . bench/harness bench/simulated bench/features bench lab',
+  'experiments: version scenario jobs report/drawing report swarm . bench/harness bench/simulated bench/features bench lab',
   'kit: three react voice',
   'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade invite door .',
   'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'

@@ -66,10 +66,15 @@ async function movement(config: Config, seed: number, onProgress: Progress, core
     onDistributions: all => (distributions = all)
   }
   const summary = await runOnThreads(setup.movement, options, threadsFor(setup.movement, cores))
-  const { withHeaders, servers, links, joins } = summary
+  const { withHeaders, servers, links, joins, islands, discovery } = summary
   const [up, down] = [summary.bytesPerPeerSecond, summary.bytesDownPerPeerSecond]
   const metrics: Result['metrics'] = {
     ...accuracyMetrics(summary),
+    discovery: discovery.seconds.mean,
+    discoveryP99: discovery.seconds.p99,
+    discoveryMissed: discovery.missed,
+    islands: islands.mean,
+    islandsMax: islands.max,
     up: up.mean,
     upMax: up.max,
     down: down.mean,
@@ -87,9 +92,14 @@ async function movement(config: Config, seed: number, onProgress: Progress, core
     joinSecondsP99: joins.seconds.p99,
     joinHops: joins.hops.mean,
     unfinishedJoins: joins.unfinished,
-    recoverySeconds: summary.recoverySeconds
+    recoverySeconds: summary.recoverySeconds,
+    ...prefixed('up', summary.bytesByKind)
   }
   return { metrics, samples, distributions }
+}
+
+function prefixed(group: 'up' | 'own', figures: Record<string, number | null> = {}): Result['metrics'] {
+  return Object.fromEntries(Object.entries(figures).map(([name, value]) => [`${group}.${name}`, value]))
 }
 
 async function physics({ peers, objects }: Config, seed: number): Promise<Outcome> {

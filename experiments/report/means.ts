@@ -1,9 +1,9 @@
 // Each case's means across seeds, for a terminal or a program.
-import { METRICS, type MetricName } from '../scenario/metrics.js'
+import { labelOf, type MetricName } from '../scenario/metrics.js'
 import type { Outcome } from '../jobs/sweep.js'
-import { figure } from './plot.js'
-import { estimate } from './statistics.js'
-import { metricsOf, shown } from './tables.js'
+import { estimateOf } from './statistics.js'
+import { metricsOf } from './tables.js'
+import { shown, shownMetric } from './text.js'
 
 type Means = Partial<Record<MetricName, number | null>>
 
@@ -11,7 +11,7 @@ export function meansOf(outcomes: readonly Outcome[]): Array<{ settings: Outcome
   const names = metricsOf(outcomes)
   return outcomes.map(({ swept, runs }) => ({
     settings: swept,
-    metrics: Object.fromEntries(names.map(name => [name, estimate(runs.map(run => run.metrics[name]))?.mean ?? null]))
+    metrics: Object.fromEntries(names.map(name => [name, estimateOf(runs, name)?.mean ?? null]))
   }))
 }
 
@@ -20,15 +20,12 @@ export function formatMeans(outcomes: readonly Outcome[]): string[] {
   const cases = meansOf(outcomes)
   const rows = [
     ...Object.keys(cases[0].settings).map(path => [path, ...cases.map(({ settings }) => shown(settings[path]))]),
-    ...metricsOf(outcomes).map(name => [METRICS[name], ...cases.map(({ metrics }) => shownMean(metrics[name]))])
+    ...metricsOf(outcomes)
+      .filter(name => !name.startsWith('up.'))
+      .map(name => [labelOf(name), ...cases.map(({ metrics }) => shownMetric(name, metrics[name]))])
   ]
   const widths = rows[0].map((_, column) => Math.max(...rows.map(row => row[column].length)))
   return rows.map(([label, ...cells]) =>
     [label.padEnd(widths[0]), ...cells.map((cell, column) => cell.padStart(widths[column + 1]))].join('  ')
   )
-}
-
-/** A share that is nearly whole needs more digits to show that it is not. */
-export function shownMean(mean: number | null | undefined): string {
-  return typeof mean === 'number' ? figure(mean, mean > 0.99 && mean < 1 ? 6 : 3) : '–'
 }

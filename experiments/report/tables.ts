@@ -1,18 +1,17 @@
 // The results as tidy CSV: a column for each swept setting and each figure, and a row for each observation.
 import Papa from 'papaparse'
 import { QUANTILES } from '../../sim/index.js'
-import { METRIC_NAMES, type MetricName } from '../scenario/metrics.js'
-import type { Value } from '../scenario/read.js'
+import { METRIC_NAMES, SAMPLED, type MetricName } from '../scenario/metrics.js'
 import type { Outcome } from '../jobs/sweep.js'
-import { estimate } from './statistics.js'
+import { estimateOf, valueOf } from './statistics.js'
+import { shown } from './text.js'
 
-export function shown(value: Value | undefined): string {
-  return Array.isArray(value) ? value.join(':') : String(value ?? '')
-}
-
-/** Those that some run has. */
+/** Those that some run has: the fixed ones, and then the rest by name. */
 export function metricsOf(outcomes: readonly Outcome[]): MetricName[] {
-  return METRIC_NAMES.filter(name => outcomes.some(({ runs }) => runs.some(({ metrics }) => name in metrics)))
+  const found = new Set(
+    outcomes.flatMap(({ runs }) => runs.flatMap(({ metrics }) => Object.keys(metrics) as MetricName[]))
+  )
+  return [...new Set([...METRIC_NAMES.filter(name => found.has(name)), ...[...found].sort()])]
 }
 
 /** By the names of their files. */
@@ -25,14 +24,14 @@ export function tablesOf(outcomes: readonly Outcome[]): Record<string, string> {
     })
     return `${Papa.unparse({ fields: [...paths, ...columns], data }, { newline: '\n', escapeFormulae: true }).trimEnd()}\n`
   }
-  const sampled = ['t', 'peers', 'recall', 'drift', 'up', 'links'] as const
+  const sampled = ['t', 'peers', ...SAMPLED] as const
   return {
     'results.csv': table(['seed', ...metrics], ({ runs }) =>
-      runs.map(run => [run.seed, ...metrics.map(name => run.metrics[name])])
+      runs.map(run => [run.seed, ...metrics.map(name => valueOf(run, name))])
     ),
     'summary.csv': table(['metric', 'seeds', 'mean', 'low', 'high'], ({ runs }) =>
       metrics.flatMap(name => {
-        const found = estimate(runs.map(run => run.metrics[name]))
+        const found = estimateOf(runs, name)
         return found ? [[name, found.count, found.mean, found.low, found.high]] : []
       })
     ),

@@ -8,7 +8,7 @@ import { lineOf, Mistakes, quoted, SceneError } from '../../src/formats/scene/mi
 import { parseTree } from '../../src/formats/scene/parse.js'
 import { suggestion } from '../../src/formats/scene/suggest.js'
 import { entriesOf, field, itemsOf, jsonOf, type Entry, type Tree } from '../../src/formats/scene/tree.js'
-import { METRIC_NAMES, type MetricName } from './metrics.js'
+import { presentationOf, type Presentation, type WrittenPresentation } from './presentation.js'
 import { PACKAGE_ROOT } from '../version/version.js'
 import { config as configSchema, type Config } from './config.js'
 import { FORMAT, SCENARIO, SWEPT_PATHS } from './schema.js'
@@ -28,7 +28,7 @@ export interface Case {
   config: Config
 }
 
-export interface Scenario {
+export interface Scenario extends Presentation {
   title: string
   description: string | undefined
   /** As it was written. */
@@ -36,8 +36,6 @@ export interface Scenario {
   isQuick: boolean
   cases: Case[]
   seeds: number[]
-  plots: MetricName[] | undefined
-  against: string | undefined
 }
 
 export function namedScenarios(): string[] {
@@ -51,7 +49,18 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
     throw new InputError(`there is no experiment ${quoted(nameOrFile)}. ${suggestion(nameOrFile, namedScenarios())}`)
   const file = isNamed ? join(NAMED, `${nameOrFile}.yaml`) : nameOrFile
   const text = textOf(file)
-  const { title, description, plots, against, quick, vorld: _, $schema: __, ...full } = checked(file, text)
+  const {
+    title,
+    description,
+    plots,
+    against,
+    labels,
+    plotSize,
+    quick,
+    vorld: _,
+    $schema: __,
+    ...full
+  } = checked(file, text)
   const overrides = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined))
   const settings: Settings = { ...(isQuick ? merged(full, quick ?? { seeds: 1 }) : full), ...overrides }
   const { seeds = DEFAULT_SEEDS, sweep = {}, ...base } = settings
@@ -71,11 +80,8 @@ export function readScenario(nameOrFile: string, isQuick: boolean, given: Settin
     const config = configOf(file, chosen)
     configs.set(JSON.stringify(config), config)
   }
-  const axes = [...paths, ...METRIC_NAMES]
-  const axis = against !== undefined && against in overrides ? undefined : against
-  if (axis !== undefined && !axes.includes(axis))
-    throw new InputError(`${file}: "against" must be a swept setting or a metric. ${suggestion(axis, axes)}`)
-  const about = { title: title ?? basename(file, extname(file)), description, plots, against: axis }
+  const presentation = presentationOf(file, { plots, against, labels, plotSize }, paths, Object.keys(overrides))
+  const about = { title: title ?? basename(file, extname(file)), description, ...presentation }
   return { ...about, text, isQuick, cases: casesOf([...configs.values()], paths), seeds: seedList }
 }
 
@@ -89,7 +95,10 @@ function textOf(file: string): string {
   return text
 }
 
-function checked(file: string, text: string): Settings & Partial<Scenario> {
+function checked(
+  file: string,
+  text: string
+): Settings & WrittenPresentation & Partial<Pick<Scenario, 'title' | 'description'>> {
   const mistakes = new Mistakes()
   try {
     const tree = parseTree(file, text, mistakes)

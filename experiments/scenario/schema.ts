@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import type { JsonSchema } from '../../src/formats/scene/schema.js'
 import { config } from './config.js'
-import { METRIC_NAMES } from './metrics.js'
+import { PRESENTATION } from './presentation.js'
 
 export const FORMAT = 1
 const MAX_SEEDS = 1000
@@ -31,7 +31,6 @@ const GRID: JsonSchema = {
   // For parameters.NAME.
   additionalProperties: listOf({ type: 'number', minimum: 0, maximum: 1e12 })
 }
-const METRIC: JsonSchema = { type: 'string', enum: METRIC_NAMES }
 const PLAN: Record<string, JsonSchema> = {
   ...(CONFIG.properties as Record<string, JsonSchema>),
   seeds: {
@@ -57,8 +56,7 @@ export const SCENARIO: JsonSchema = {
     title: { type: 'string', minLength: 1, maxLength: 200 },
     description: { type: 'string', minLength: 1, maxLength: 4000 },
     ...PLAN,
-    plots: listOf(METRIC),
-    against: { type: 'string', description: 'A swept setting, or a metric. Default: the first swept number.' },
+    ...(z.toJSONSchema(PRESENTATION, { io: 'input' }).properties as Record<string, JsonSchema>),
     quick: { type: 'object', properties: PLAN, additionalProperties: false, description: 'What --quick replaces.' }
   },
   additionalProperties: false

@@ -5,7 +5,8 @@ const GROWTH = Math.log(1.01)
 /** Reaches past 1e8, beyond any distance in a world. */
 const BINS = 2800
 
-export const QUANTILES = [...Array.from({ length: 19 }, (_, step) => (step + 1) / 20), 0.98, 0.99]
+/** Each hundredth, and in the tail each thousandth. */
+export const QUANTILES = Array.from({ length: 110 }, (_, step) => (step < 100 ? step / 100 : (891 + step) / 1000))
 
 export interface Spread {
   mean: number | null
