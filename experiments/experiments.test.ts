@@ -30,7 +30,7 @@ describe('scenarios', () => {
   })
 
   test('every named one can be planned, whole and quick', async () => {
-    expect(namedScenarios()).toHaveLength(12)
+    expect(namedScenarios()).toHaveLength(15)
     for (const name of namedScenarios())
       for (const isQuick of [false, true])
         expect((await planSweep(readScenario(name, isQuick), join(folder, name), 'code')).open.length).toBeGreaterThan(

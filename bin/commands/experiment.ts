@@ -25,7 +25,7 @@ export function addExperimentCommands(program: Command): void {
     .description('run a sweep in the simulator, and write its tables, plots and report')
     .argument(
       '<name|file>',
-      'a scenario file, or one of: scale, crowd, speed, churn, partition, loss, dead-reckoning, baselines, physics, persistence'
+      'a scenario file, or one of: internet, upload-caps, mechanisms, scale, crowd, speed, churn, partition, loss, dead-reckoning, baselines, physics, persistence'
     )
     .requiredOption('--out <dir>', 'where the results go; runs that are there already are not repeated', notEmpty)
     .option('--quick', 'a small form of it, to see that it runs')

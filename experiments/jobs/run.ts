@@ -93,7 +93,8 @@ async function movement(config: Config, seed: number, onProgress: Progress, core
     joinHops: joins.hops.mean,
     unfinishedJoins: joins.unfinished,
     recoverySeconds: summary.recoverySeconds,
-    ...prefixed('up', summary.bytesByKind)
+    ...prefixed('up', summary.bytesByKind),
+    ...prefixed('own', summary.protocolMetrics)
   }
   return { metrics, samples, distributions }
 }

@@ -1,0 +1,30 @@
+# yaml-language-server: $schema=scenario.schema.json
+vorld: 1
+title: Vorld and its rivals on the internet
+description: >-
+  Players who stop, start and steer, with about 15 in each radius. They sit in cities round the world, on home and mobile
+  links, and have an unreliable channel. Sessions are Weibull with a mean of two minutes, and half end in a crash. The
+  server has no limits and never fails, and its bytes are in no peer's figures.
+peers: 300
+duration: 120
+measureFrom: 30
+movement: { model: players, speed: 5 }
+churn: { stay: 120, sessions: weibull, shape: 0.5, crashes: 0.5 }
+network: { latency: cities, access: mixed, transport: webrtc }
+seeds: 3
+sweep: { protocol: [vorld, von, psense, quon, donnybrook, server] }
+labels: { server: one server }
+plots:
+  - { plot: recall, against: upWithHeaders, x: { scale: log } }
+  - recall
+  - ghosts
+  - drift
+  - driftP99
+  - discovery
+  - islands
+  - up
+  - upWithHeaders
+  - busiestUp
+  - links
+  - joinSeconds
+quick: { peers: 30, duration: 16, measureFrom: 8, seeds: 2 }
