@@ -36,11 +36,20 @@ test('one seed prints the same bytes in two processes', () => {
   expect(JSON.parse(print(4)).drift).not.toEqual(JSON.parse(first).drift)
 })
 
+test('a matrix of round trips and the last miles make the delay', () => {
+  writeFileSync(join(folder, 'rtt.csv'), '200,200\n200,200\n')
+  const joinSeconds = (flags: string): number =>
+    JSON.parse(vorld(`sim --trace walk.csv --json ${flags}`).stdout).joins.seconds.mean
+  expect(joinSeconds('--latency rtt.csv --access delay=25')).toBe(joinSeconds('--latency 150'))
+})
+
 test.each([
   ['sim --trace missing.csv', 'no such file'],
   ['sim --trace walk.csv --peers 5', '--peers'],
   ['sim --trace walk.csv --views ./walk.csv', 'it is the trace'],
   ['sim --latency 80:20', 'lower number comes first'],
+  ['sim --latency walk.csv', 'walk.csv, line'],
+  ['sim --access up=5', 'Its up must be a number from 100'],
   ['sim --watch 1', '--watch needs --views'],
   ['storm --peers 0:5', '--peers']
 ])('%s is a usage error', (line, cause) => {

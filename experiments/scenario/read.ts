@@ -135,6 +135,8 @@ function configOf(file: string, settings: Settings): Config {
   const { latency } = network
   if (typeof latency === 'string' && /^[\d\s.:-]+$/.test(latency))
     throw new InputError(`${file}: a latency in milliseconds is a list, as in [50] or [20, 80], not ${quoted(latency)}`)
+  if (config.run !== 'movement' && (typeof latency === 'string' || network.access))
+    throw new InputError(`${file}: run: ${config.run} has a network of its own, and takes no places or access links`)
   if (typeof latency === 'string') network.latency = isBuiltIn(latency) ? 'cities' : resolve(dirname(file), latency)
   if (movement.file !== undefined)
     Object.assign(movement, { model: 'trace', file: resolve(dirname(file), movement.file) })
@@ -164,7 +166,9 @@ function casesOf(configs: readonly Config[], paths: readonly string[]): Case[] {
 
 function valueAt(config: Config, path: string): Value | undefined {
   const value = path.split('.').reduce<unknown>((at, key) => (at as Settings | undefined)?.[key], config)
-  return Array.isArray(value) && typeof value[0] === 'object' ? value.map(labelOf).join(' + ') : (value as Value | undefined)
+  return Array.isArray(value) && typeof value[0] === 'object'
+    ? value.map(labelOf).join(' + ')
+    : (value as Value | undefined)
 }
 
 /** Of a class of link, or of a period of arrivals. */

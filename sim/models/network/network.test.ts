@@ -268,3 +268,56 @@ describe('a peer', () => {
     expect([`advance ${startA + 50_000}`, `advance ${startA + 50_001}`]).toContain(from.log.join())
   })
 })
+
+describe('an access link', () => {
+  /** 1,000 bytes with its headers. */
+  const frame = { bytes: 916 }
+  const arrivalsOf = (settings: Partial<Settings>, count: number, reliable = true): number[] => {
+    const { sim, to, send } = linked(settings)
+    sim.runUntil(10_000)
+    for (const value of upTo(count)) send(value, { ...frame, reliable })
+    sim.runUntil(100_000)
+    expect(to.values).toEqual(upTo(to.values.length))
+    return to.received.map(({ now }) => now - 10_000)
+  }
+
+  test('carries headers too, in each direction at its own rate, where a cap counts payload', () => {
+    expect(arrivalsOf({ access: [{ up: 10_000 }] }, 3)).toEqual([150, 250, 350])
+    expect(arrivalsOf({ access: [{ up: 100_000, down: 5000, delay: 5 }] }, 3)).toEqual([270, 470, 670])
+    expect(arrivalsOf({ uploadCap: 9160 }, 3)).toEqual([150, 250, 350])
+  })
+
+  test("has its uplink taken by what it downloads, and by a dial's handshake", () => {
+    const { sim, b, dial, send } = pair({ access: [{ up: 1000 }] })
+    dial()
+    sim.runUntil(800)
+    expect(b.access!.up.freeMs).toBeGreaterThan(1400)
+    sim.runUntil(10_000)
+    send(0)
+    sim.runUntil(11_000)
+    expect(b.access!.up.freeMs).toBe(10_000 + 86 + 50 + 52)
+  })
+
+  test('loses at both ends, and each copy takes room', () => {
+    const { sim, a, send } = pair({ access: [{ up: 1e6, loss: 0.2 }], dialRtts: 0 })
+    a.dial(OUT, sim.peers[1].peerRecord, [])
+    sim.runUntil(10_000)
+    for (const value of upTo(500)) send(value, frame)
+    const perFrame = (a.access!.up.freeMs - 10_000) / 500
+    expect(perFrame).toBeCloseTo(1 / 0.8 ** 2, 0)
+    expect(perFrame).toBeGreaterThan(1.4)
+    expect((a.bytes + a.headerBytes) / 500).toBeCloseTo(1000 * perFrame)
+  })
+
+  test('that is behind with its download holds the sender back, and drops datagrams', () => {
+    const { sim, from, send } = linked({ access: [{ down: 10_000 }] })
+    sim.runUntil(10_000)
+    for (const value of upTo(10)) send(value, frame)
+    sim.runUntil(10_150)
+    expect(send(10)).toBe(false)
+    sim.runUntil(12_000)
+    expect([from.log[0], send(11)]).toEqual([expect.stringContaining('drained'), true])
+    expect(arrivalsOf({ access: [{ down: 10_000 }], transport: 'webrtc' }, 30, false)).toHaveLength(11)
+    expect(arrivalsOf({ access: [{ down: 10_000 }] }, 30)).toHaveLength(30)
+  })
+})

@@ -12,7 +12,7 @@ const KM_PER_MS = 200
 /** How much longer than the great circle a route is. */
 const STRETCH = 1.5
 /** As in `33.9° S`. */
-const DEGREES = /^(.*?)\s*°?\s*([NSEW]?)$/i
+const DEGREES = /^(.*\d)\s*°?\s*([NSEW]?)$/i
 
 export type Site = readonly [latitude: number, longitude: number, weight: number]
 
@@ -54,6 +54,7 @@ export class Globe extends RowReader {
     const { columns, width } = this.layout
     const [latitude, longitude, weighted] = columns
     if (widthOf(cells) > width) this.fail(line, `${widthOf(cells)} cells, but the table has ${width} columns`)
+    if (/^(grand )?(total|sum):?$/i.test(cells[0])) this.fail(line, `${shown(cells[0])} is no place; remove this row`)
     const place = [this.degrees(row, latitude, 'latitude', 90), this.degrees(row, longitude, 'longitude', 360)] as const
     if (weighted !== undefined && isMissing(cells[weighted] ?? ''))
       this.fail(line, 'the weight is missing; give every place one, or none')
@@ -68,9 +69,11 @@ export class Globe extends RowReader {
   }
 
   private degrees(row: Row, column: number, name: string, most: number): number {
-    const [cell, figure, side] = DEGREES.exec(row.cells[column] ?? '')!
+    const cell = row.cells[column] ?? ''
+    const [, figure = cell, side = ''] = DEGREES.exec(cell) ?? []
     const degrees = this.number(row, column, figure)
-    if (Math.abs(degrees) > most) this.fail(row.line, `the ${name} is ${shown(cell)}, and must be within ${most} degrees`)
+    if (Math.abs(degrees) > most)
+      this.fail(row.line, `the ${name} is ${shown(cell)}, and must be within ${most} degrees`)
     return /[SW]/i.test(side) ? -Math.abs(degrees) : degrees
   }
 }

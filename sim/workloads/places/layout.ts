@@ -1,6 +1,5 @@
 // Tells from the first rows of a table of latencies what kind it is, and where its figures begin.
 import { InputError } from '../../kernel/errors.js'
-import { isMissing } from '../traces/cells.js'
 import { Globe } from './globe.js'
 import { Matrix } from './matrix.js'
 import type { LatencyUnit, Notes } from './options.js'
@@ -33,7 +32,7 @@ export function findLayout(notes: Notes, delimiter: string, rows: readonly Row[]
   if (named) return named
   let start = rows.findIndex(({ cells }, at) => holdsFigures(cells, rows[at + 1]?.cells))
   if (start < 0) throw new InputError(`${notes.path} has no round trips, and no columns latitude and longitude`)
-  if (isNumberedHeader(rows.slice(start))) start++
+  if (isNumberedHeader(notes, rows.slice(start))) start++
   // The first row of a lower triangle may be a bare name.
   else if (start > 1 && rows[start - 2].cells.slice(0, 2).includes(rows[start - 1].cells[0] || '\0')) start--
   const body = rows.slice(start).map(({ cells }) => cells)
@@ -41,14 +40,18 @@ export function findLayout(notes: Notes, delimiter: string, rows: readonly Row[]
   const header = above && isHeaderOf(above.cells, body) ? above : undefined
   const linesAbove = rows[start].line - 1
   if (isPairList(body))
-    return { linesAbove, reader: new Pairs(notes, delimiter, { columns: [0, 1, 2], width: 3, unit: unitIn(header, 2) }) }
+    return {
+      linesAbove,
+      reader: new Pairs(notes, delimiter, { columns: [0, 1, 2], width: 3, unit: unitIn(header, 2) })
+    }
   if (!header && isPlaceList(body)) {
     const width = Math.max(...body.map(widthOf))
     notes.warn(`${notes.path} has no header, and is read as name, latitude, longitude${width > 3 ? ', weight' : ''}`)
     return { linesAbove, reader: new Globe(notes, delimiter, { columns: [1, 2, width > 3 ? 3 : undefined], width }) }
   }
   const corner = header?.cells[0]
-  const isNumbered = corner === '' || (!!header && body.length > 1 && body.every((cells, at) => cells[0] === header.cells[at + 1]))
+  const isNumbered =
+    corner === '' || (!!header && body.length > 1 && body.every((cells, at) => cells[0] === header.cells[at + 1]))
   const hasRowNames = isNumbered || 2 * body.filter(cells => isText(cells[0])).length > body.length
   return { linesAbove, reader: new Matrix(notes, delimiter, header, hasRowNames) }
 }
@@ -64,7 +67,10 @@ function byHeader(notes: Notes, delimiter: string, rows: readonly Row[]): Layout
     }
     const columns = [find('from'), find('to'), find('roundTrip')] as const
     if (Math.min(...columns) >= 0 && new Set(columns).size === 3 && words.every(cell => !isNumber(cell)))
-      return { linesAbove: row.line, reader: new Pairs(notes, delimiter, { columns, width, unit: unitIn(row, columns[2]) }) }
+      return {
+        linesAbove: row.line,
+        reader: new Pairs(notes, delimiter, { columns, width, unit: unitIn(row, columns[2]) })
+      }
   }
   return undefined
 }
@@ -83,14 +89,22 @@ function holdsFigures(cells: readonly string[], next: readonly string[] = []): b
 }
 
 /** Places may be named by numbers, as in a data frame. A row of round trips hardly counts up from 0 or 1. */
-function isNumberedHeader([first, ...rest]: readonly Row[]): boolean {
-  const cells = first.cells.slice(0, widthOf(first.cells))
-  const counts = (names: string[]): boolean =>
-    names.length > 1 && [0, 1].some(from => names.every((name, at) => name === String(from + at)))
+function isNumberedHeader({ path }: Notes, rows: readonly Row[]): boolean {
+  const [first, ...rest] = rows.map(({ cells }) => cells)
+  const [corner, ...names] = first.slice(0, widthOf(first))
+  const counts = (cells: string[]): boolean =>
+    cells.length > 1 && [0, 1].some(from => cells.every((cell, at) => cell === String(from + at)))
   if (rest.length === 0) return false
-  if (isNumber(cells[0])) return counts(cells) && rest.length !== cells.length - 1 && !isPairList([cells, ...rest.map(row => row.cells)])
-  const isRepeated = rest.every((row, at) => row.cells[0] === cells[at + 1])
-  return isRepeated && (counts(cells.slice(1)) || !isMissing(rest[0].cells[1] ?? ''))
+  if (isNumber(corner))
+    return counts([corner, ...names]) && rest.length !== names.length && !isPairList([first, ...rest])
+  // The first row of a symmetric matrix is its first column too.
+  if (!rest.every((cells, at) => cells[0] === names[at])) return false
+  if (counts(names) || (isText(corner) && /^(?!inf)[\p{L}_ /\\]+$/iu.test(corner))) return true
+  if (corner !== '' || rest[0][1] === '') return false
+  const advice = 'begin it with 0 if they are round trips, or with a word if they are names'
+  throw new InputError(
+    `${path}, line ${rows[0].line}: its numbers could be round trips or the names of places; ${advice}`
+  )
 }
 
 function isHeaderOf(cells: readonly string[], body: readonly string[][]): boolean {
@@ -107,7 +121,9 @@ function isPairList(body: readonly string[][]): boolean {
   if (most(([from, to]) => isText(from) && isText(to))) return true
   if (!most(([from, to]) => /^\d+$/.test(from) && /^\d+$/.test(to))) return false
   const hasDiagonal = body.length === 3 && body.every((cells, at) => cells[at] === body[0][0])
-  return body.length > 4 || (!hasDiagonal && body.every(([from, to]) => Math.max(Number(from), Number(to)) <= 4))
+  const [froms, tos] = [0, 1].map(column => new Set(body.map(cells => cells[column])).size)
+  if (body.length > 4) return Math.min(froms, tos) < body.length
+  return !hasDiagonal && body.every(([from, to]) => Math.max(Number(from), Number(to)) <= 4)
 }
 
 /** A small matrix with names to the left has the same shape, but has a diagonal of nothing or is symmetric. */

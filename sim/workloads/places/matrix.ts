@@ -3,7 +3,7 @@ import type { Places } from '../../kernel/settings.js'
 import { isMissing, shown } from '../traces/cells.js'
 import { placesFrom } from './measured.js'
 import type { Notes } from './options.js'
-import { RowReader, widthOf, type Row } from './rows.js'
+import { plain, RowReader, widthOf, type Row } from './rows.js'
 
 interface Line {
   line: number
@@ -12,8 +12,6 @@ interface Line {
   /** Without the blank cells at its end. */
   filled: number
 }
-
-const plain = (name = ''): string => name.toLowerCase()
 
 export class Matrix extends RowReader {
   private readonly lines: Line[] = []

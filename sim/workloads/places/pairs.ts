@@ -1,9 +1,8 @@
 // A list with one pair of places on each row, as Meridian's and p2psim's files are.
 import type { Places } from '../../kernel/settings.js'
-import { shown } from '../traces/cells.js'
 import { placesFrom, type Measured } from './measured.js'
 import { MAX_PLACES, type Notes } from './options.js'
-import { RowReader, widthOf, type Row } from './rows.js'
+import { plain, RowReader, widthOf, type Row } from './rows.js'
 
 export interface PairLayout extends Pick<Measured, 'unit' | 'isOneWay'> {
   columns: readonly [from: number, to: number, roundTrip: number]
@@ -11,6 +10,8 @@ export interface PairLayout extends Pick<Measured, 'unit' | 'isOneWay'> {
 }
 
 export class Pairs extends RowReader {
+  private readonly names: string[] = []
+  /** By the first spelling of each, and by the plain one. */
   private readonly indices = new Map<string, number>()
   private readonly lines: number[] = []
   private readonly rows: Float32Array[] = []
@@ -36,18 +37,20 @@ export class Pairs extends RowReader {
   }
 
   finish(): Places {
-    const { lines, rows, layout } = this
+    const { names, lines, rows, layout } = this
     const unit = this.isInMs ? 'ms' : layout.unit
-    return placesFrom({ ...layout, unit, names: [...this.indices.keys()], lines, rows }, this.notes)
+    return placesFrom({ ...layout, unit, names, lines, rows }, this.notes)
   }
 
   private placeIn({ line, cells }: Row, column: number): number {
-    const name = cells[column]?.toLowerCase()
-    const known = this.indices.get(name)
+    const { indices } = this
+    const name = cells[column] || this.fail(line, `cell ${column + 1} is empty, and must name a place`)
+    const known = indices.get(name) ?? indices.get(plain(name))
     if (known !== undefined) return known
-    if (!name) this.fail(line, `cell ${column + 1} is ${shown('')}, and must name a place`)
+    const index = this.names.push(name) - 1
     this.checkCount(line, this.lines.push(line))
-    this.indices.set(name, this.rows.length)
-    return this.rows.push(new Float32Array(MAX_PLACES).fill(NaN)) - 1
+    this.rows.push(new Float32Array(MAX_PLACES).fill(NaN))
+    indices.set(name, index).set(plain(name), index)
+    return index
   }
 }

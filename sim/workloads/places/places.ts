@@ -12,7 +12,8 @@ import { isNumber, isText, widthOf, type Row } from './rows.js'
 /** Enough to tell a format by. */
 const HEAD_LINES = 100
 const MAX_LINE_LENGTH = 200 * MAX_PLACES
-const COMMENT = /^\s*(#(?!N\/A)|%|\/\/)/
+/** But not a spreadsheet's `#N/A` or `#DIV/0!`. */
+const COMMENT = /^\s*(#(?!N\/A|[A-Z/0]+[!?])|%|\/\/)/
 /** Only p2psim's files have such a line. */
 const P2PSIM = /^\s*(topology\s+E2E\w*\s+\d+|node\s+\d+\s*$)/
 
@@ -55,11 +56,15 @@ function topology(notes: Notes): Reading {
 
 function table(notes: Notes, head: readonly string[]): Reading {
   const cut = (text: string, delimiter: string): string[] =>
-    (delimiter === ' ' || text.includes('"') ? (split(text, delimiter) ?? [text]) : text.split(delimiter)).map(cell => cell.trim())
+    (delimiter === ' ' || text.includes('"') ? (split(text, delimiter) ?? [text]) : text.split(delimiter)).map(cell =>
+      cell.trim()
+    )
   const lines = head.filter(text => !COMMENT.test(text))
   // Commas may mark decimals, and blanks may stand in names, so they win only with more numbers.
   const tried = [...DELIMITERS.slice(1, -1), ',', ' ']
-  const scores = tried.map(one => lines.flatMap(text => cut(text, one).filter(cell => isNumber(cell.replace(/°.*/, '')))).length)
+  const scores = tried.map(
+    one => lines.flatMap(text => cut(text, one).filter(cell => isNumber(cell.replace(/°.*/, '')))).length
+  )
   const delimiter = tried[scores.indexOf(Math.max(...scores))]
   const filled = lines.map(text => cut(text, delimiter)).filter(cells => widthOf(cells) > 1)
   // A table may begin some columns in. An upper triangle with no diagonal has an empty first column of its own.
@@ -78,7 +83,8 @@ function table(notes: Notes, head: readonly string[]): Reading {
   const layout = findLayout(notes, delimiter, rows)
   const header = rows.findLast(({ line }) => line <= layout.linesAbove)?.cells ?? []
   const isNote = (cells: string[]): boolean => widthOf(cells) === 1 && isText(cells[0]) && !header.includes(cells[0])
-  const isHeaderAgain = (cells: string[]): boolean => cells[0] === header[0] && isText(cells.at(-1)) && String(cells) === String(header)
+  const isHeaderAgain = (cells: string[]): boolean =>
+    cells[0] === header[0] && isText(cells.at(-1)) && String(cells) === String(header)
   return {
     ...layout,
     cellsOf(text) {

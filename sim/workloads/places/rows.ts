@@ -15,6 +15,8 @@ const MS = /\s*ms$/i
 
 export const isNumber = (cell = ''): boolean => !/,$|:/.test(cell) && !Number.isNaN(numberIn(cell.replace(MS, '')))
 export const isText = (cell = ''): boolean => !isNumber(cell) && !isMissing(cell)
+/** What two spellings of one name have in common. */
+export const plain = (name = ''): string => name.normalize('NFKC').toLowerCase()
 export const widthOf = (cells: readonly string[]): number => cells.findLastIndex(cell => cell !== '') + 1
 
 export abstract class RowReader {
