@@ -5,8 +5,8 @@ description: >-
   Players who stop, start and steer, with about 15 in each radius. They sit in cities round the world, on home and mobile
   links, and have an unreliable channel. Sessions are Weibull with a mean of two minutes, and half end in a crash. The
   server has no limits and never fails, and its bytes are in no peer's figures.
-peers: 300
-duration: 120
+peers: 200
+duration: 90
 measureFrom: 30
 movement: { model: players, speed: 5 }
 churn: { stay: 120, sessions: weibull, shape: 0.5, crashes: 0.5 }

@@ -11,6 +11,7 @@ export const BY_KIND = 'up-by-kind'
 export const OVER_TIME = SAMPLED.map(name => `${name}-over-time`)
 export const DISTRIBUTIONS = Object.keys(DISTRIBUTED).map(name => `${name}-distribution`)
 const PLOTS = [...METRIC_NAMES, BY_KIND, ...OVER_TIME, ...DISTRIBUTIONS]
+const FINEST = 1e-12
 
 const label = z.string().min(1).max(200)
 const name = z.string().min(1).max(200).meta({ examples: PLOTS })
@@ -19,12 +20,16 @@ const size = z
   .array(z.int().min(200).max(4000))
   .min(1)
   .max(2)
-  .describe('[WIDTH, HEIGHT] in pixels, without the legend.')
+  .meta({ title: 'a width and perhaps a height, such as [420, 280]', description: 'In pixels, without the legend.' })
 const axis = z
   .strictObject({
     label,
     scale: z.enum(['linear', 'log', 'nines']).describe('nines sets 90%, 99% and 99.9% equally far apart.'),
-    range: z.array(z.number().min(-1e15).max(1e15)).min(2).max(2).describe('[LOW, HIGH]; a share is from 0 to 1.')
+    range: z
+      .array(z.number().min(-1e15).max(1e15))
+      .min(2)
+      .max(2)
+      .meta({ title: 'two numbers, such as [0, 10]', description: 'A share is from 0 to 1.' })
   })
   .partial()
 const plot = z.strictObject({
@@ -85,6 +90,7 @@ function flawOf({ plot, against: own, x = {}, y = {} }: PlotSettings, against = 
   for (const [at, { scale, range: [low, high] = [0, 1] }] of [x, y].entries()) {
     const range = `the range of ${'xy'[at]}`
     if (low >= high) return `${range} must rise, as in [0, 10]`
+    if ([low, high].some(end => end !== 0 && Math.abs(end) < FINEST)) return `${range} is finer than ${FINEST}`
     if (scale === 'log' && low < 0) return `${range} cannot go below 0 on a log scale`
     if (scale === 'nines' && !shares[at]) return `${'xy'[at]} is no share, and so cannot have the scale "nines"`
     const isShare = scale === 'nines' || (at === 1 && shares[at] && !plot.startsWith('own.'))

@@ -47,11 +47,9 @@ export function linesPlot({ form, x: across, y: up, series, size = [] }: Lines):
     rotate: -90,
     dx: 3 - marginLeft
   } as const
+  const frame = { width, height, marginLeft, marginRight: Math.max(2, overhangOf(x) - INSET + 2) }
   return {
-    width,
-    height,
-    marginLeft,
-    marginRight: Math.max(2, overhangOf(x) - INSET + 2),
+    ...frame,
     marginTop: TOP_MARGIN,
     marginBottom: BOTTOM_MARGIN,
     inset: INSET,
@@ -59,7 +57,7 @@ export function linesPlot({ form, x: across, y: up, series, size = [] }: Lines):
     y: y.options,
     marks: [
       Plot.gridY(y.ticks, GRID),
-      bottomAxis(x, across),
+      bottomAxis(x, across, frame),
       Plot.axisY(y.ticks, { text: y.format, tickSize: 4, label: null }),
       Plot.frame({ anchor: 'left' }),
       Plot.text([plain(up.label)], {

@@ -37,17 +37,15 @@ export function rowsPlot({ value, rows, series, size = [] }: Rows): Plot.PlotOpt
     true
   )
   const [marginRight, clip] = [Math.max(figures, overhangOf(x)), value.range !== undefined]
+  const frame = { width, height, marginLeft: Math.max(marginLeft, overhangOf(x)), marginRight }
   return {
-    width,
-    height,
-    marginLeft: Math.max(marginLeft, overhangOf(x)),
-    marginRight,
+    ...frame,
     marginTop: 0,
     marginBottom: BOTTOM_MARGIN,
     x: { ...x.options, inset: INSET },
     y: { domain: [depth, 0], axis: null },
     marks: [
-      bottomAxis(x, value),
+      bottomAxis(x, value, frame),
       Plot.text(names, { y: 'place', text: nameOf, frameAnchor: 'left', textAnchor: 'end', dx: -6 }),
       Plot.text(marks, { y: 'place', text: figureOf, frameAnchor: 'right', dx: marginRight - 2 }),
       marks.map(({ place, y, low, high, look }) => [

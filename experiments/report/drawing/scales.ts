@@ -98,7 +98,10 @@ function logarithmic(range: number[] | undefined, means: number[], all: number[]
   const least = leastOf(means.filter(value => value > 0))
   const smallest = Math.min(high, isNines ? Math.min(10 * least, LEAST_NINES) : least)
   const first = decadeOf(low || Math.max(smallest, high / 10 ** MAX_DECADES))
-  const decades = Array.from({ length: Math.ceil(Math.log10(high / first)) + 1 }, (_, power) => first * 10 ** power)
+  const decades = Array.from(
+    { length: Math.ceil(Math.log10(high) - Math.log10(first)) + 1 },
+    (_, power) => first * 10 ** power
+  )
   const choices = [
     ...[[1, 2, 5], [1, 3], [1]].map(leads => decades.flatMap(decade => leads.map(lead => lead * decade))),
     ...[2, 3].map(skip => decades.filter((_, power) => power % skip === skip - 1))
