@@ -1,26 +1,41 @@
 // A protocol of your own: `vorld sim --protocol examples/protocol.js --parameter tickMs=200 --peers 50`.
-// Everyone sends their state to a hub in each tick, and the hub sends everyone all of them.
+// Everyone sends their state to a hub in each tick, and the hub sends everyone those that are near.
+import { metresApart, View } from 'vorld/sim'
 
+const [POSE, NEWS] = [0, 1]
+
+/** @type {import('vorld/sim').Protocol} */
 export default {
-  parameters: { tickMs: 100 },
+  parameters: { tickMs: 100, payloadBytes: 0 },
+  kinds: ['poses', 'news'],
+  metrics: { nearby: 'mean', lostLinks: 'sum' },
   countServers: () => 1,
 
   createServer(host) {
-    const states = new Map()
+    const view = new View()
     return {
-      receive: (from, message) => states.set(from, message.states[0]),
+      receive: (_, { states }) => view.take(states[0], host.now),
+      linkLost(client) {
+        view.drop(client)
+        host.record('lostLinks')
+      },
       tick() {
-        for (const [id, { at }] of states) if (host.now - at > 3000) states.delete(id)
-        for (const id of states.keys()) host.send(id, { type: 0, states: [...states.values()] })
+        const all = [...view.states.values()]
+        for (const client of all) {
+          const states = all.filter(one => one !== client && metresApart(one, client, host.now) < 1.2 * host.world.aoi)
+          host.record('nearby', states.length)
+          host.send(client.id, { type: NEWS, states })
+        }
       }
     }
   },
 
   createPeer(host) {
+    const { payloadBytes } = host.parameters
     let states = []
     return {
       join() {},
-      tick: () => host.send(host.servers[0], { type: 0, states: [host.avatar()] }),
+      tick: () => host.send(host.servers[0], { type: POSE, states: [host.avatar()], payloadBytes }),
       receive(_, message) {
         states = message.states
         host.placed(1)

@@ -13,13 +13,18 @@ import {
   wander,
   type Movement,
   type People,
+  type Protocol,
   type RunOptions,
   type Settings
 } from '../../sim/index.js'
 import type { Config } from '../scenario/config.js'
 
-/** Throws an `InputError` for settings that do not fit each other. */
-export async function setUp(config: Config, seed: number): Promise<{ movement: Movement; options: RunOptions }> {
+/** Throws an `InputError` for settings that do not fit each other. `own` takes the place of the named protocol. */
+export async function setUp(
+  config: Config,
+  seed: number,
+  own?: Protocol
+): Promise<{ movement: Movement; options: RunOptions }> {
   const { world, network, churn } = config
   const { jitter: jitterMs, access, ...conditions } = network
   const isTrace = config.movement.model === 'trace'
@@ -30,7 +35,7 @@ export async function setUp(config: Config, seed: number): Promise<{ movement: M
     // Faults, objects and parameters have the same names in both.
     ...config,
     settings: { seed, aoi: world.aoi, maxSpeed, jitterMs, ...conditions, ...links },
-    protocol: await loadProtocol(config.protocol),
+    protocol: own ?? (await loadProtocol(config.protocol)),
     exit: churn.exit,
     crashes: churn.crashes,
     measureFrom: config.measureFrom ?? (isTrace ? undefined : config.duration / 2)

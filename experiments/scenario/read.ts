@@ -128,7 +128,7 @@ function sweptIn(scenario: Tree | undefined): Array<[path: string, values: Entry
 }
 
 /** Paths in it count from the scenario's own folder. */
-function configOf(file: string, settings: Settings): Config {
+export function configOf(file: string, settings: Settings): Config {
   const { data: config, error } = configSchema.safeParse(settings)
   if (!config) throw new InputError(`${file}: a sweep leaves ${error.issues[0].path.join('.')} without a value`)
   const { movement, protocol, network } = config

@@ -50,7 +50,7 @@ class DonnybrookPeer implements Agent {
       if (now - (members.all.get(id)?.sentAt ?? now) >= parameters.guidanceMs) this.offer(id, GUIDANCE, self)
   }
 
-  receive(from: Address, message: Message): void {
+  receive(from: Address, message: Required<Message>): void {
     this.members.receive(from, message)
     if (message.type === SUBSCRIBE) this.subscribers.add(from)
     if (message.type === UNSUBSCRIBE) this.subscribers.delete(from)

@@ -41,7 +41,7 @@ export class Members {
   }
 
   /** Takes every message, and the states in it. */
-  receive(from: Address, { type, states = [], peers = [], numbers = [] }: Message): void {
+  receive(from: Address, { type, states, peers, numbers }: Required<Message>): void {
     const { host, all, view } = this
     const { now } = host
     if (type === BYE) {

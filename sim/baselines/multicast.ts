@@ -63,7 +63,7 @@ function castingPeer(host: Host, groupOf: (self: State) => number, groupsNear: (
       sent = self
       host.multicast(groupOf(self), { type: POSE, states: [self] })
     },
-    receive(from, { type, states = [] }) {
+    receive(from, { type, states }) {
       if (type === BYE) view.drop(from)
       for (const state of states) view.take(state, host.now)
     },

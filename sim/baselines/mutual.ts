@@ -98,7 +98,7 @@ export abstract class MutualPeer implements Agent {
     }
   }
 
-  receive(from: Address, { type, states = [], numbers = [] }: Message): void {
+  receive(from: Address, { type, states, numbers }: Required<Message>): void {
     const { host, view, neighbours } = this
     if (type === QUERY) return this.route(states[0], numbers[0])
     if (type === NOTICE && numbers.length > 0) this.place(numbers[0])

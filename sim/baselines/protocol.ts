@@ -79,7 +79,7 @@ export interface Host<P extends Parameters = Parameters> {
 
 export interface Server {
   tick?(): void
-  receive(from: Address, message: Message): void
+  receive(from: Address, message: Required<Message>): void
   /** What was under way may be lost, and the next `send` dials again. Not called when this end hangs up, or is idle. */
   linkLost?(to: Address, cause: LinkLoss): void
 }

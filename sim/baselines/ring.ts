@@ -52,7 +52,7 @@ class RingPeer implements Agent {
     host.send(next, { type: NEWS, states })
   }
 
-  receive(from: Address, { type, states = [], peers = [] }: Message): void {
+  receive(from: Address, { type, states, peers }: Required<Message>): void {
     const { host, view, successors, predecessors } = this
     const { now } = host
     for (const state of states) if (view.take(state, now) && type === NEWS) this.news.push(state)

@@ -67,7 +67,7 @@ class Client implements Agent {
       if (server !== undefined) host.send(server, { type: POSE, states: [self] })
   }
 
-  receive(from: Address, { states = [], peers = [] }: Message): void {
+  receive(from: Address, { states, peers }: Required<Message>): void {
     const { host, home, view } = this
     if (from === this.next) {
       if (home !== undefined && home !== from) {
@@ -107,9 +107,9 @@ class Filter implements Server {
       OUTSIDE_SLOPE * Math.max(0, metres - aoi)
   }
 
-  receive(from: Address, message: Message): void {
+  receive(from: Address, message: Required<Message>): void {
     const { host, view, clients } = this
-    const { type, states = [], peers = [] } = message
+    const { type, states, peers } = message
     for (const state of states) view.take(state, host.now)
     for (const id of peers) view.drop(id)
     if (type === POSE && !clients.has(from)) clients.set(from, undefined)

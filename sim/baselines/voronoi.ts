@@ -1,9 +1,11 @@
 // The Voronoi diagram of some avatars at one moment.
 import { mix, star } from '../../overlay/index.js'
-import type { State } from './protocol.js'
+import type { State, World } from './protocol.js'
 import { nearestTo, xAt, zAt } from './reckoning.js'
 
-/** A cell with more neighbours is cut short. */
+type Point = [x: number, z: number]
+
+/** A cell's neighbours beyond so many are left out. */
 const bordering = new Int32Array(64)
 
 export class Voronoi {
@@ -35,6 +37,22 @@ export class Voronoi {
     return enclosing
   }
 
+  /** The corners of the cell of `centre`, in order, within a square such as the world's. */
+  cell(centre: State, { x, z, size }: World['area']): Point[] {
+    let corners: Point[] = [
+      [x, z],
+      [x + size, z],
+      [x + size, z + size],
+      [x, z + size]
+    ]
+    const [cx, cz] = [this.xOf(centre), this.zOf(centre)]
+    for (const other of this.enclosing(centre)) {
+      const [ox, oz] = [this.xOf(other), this.zOf(other)]
+      corners = clipped(corners, ([px, pz]) => (px - (cx + ox) / 2) * (ox - cx) + (pz - (cz + oz) / 2) * (oz - cz))
+    }
+    return corners
+  }
+
   /** The one in whose cell a point lies. */
   ownerOf(x: number, z: number): State | undefined {
     const point = { id: -1, at: this.now, x, z, vx: 0, vz: 0 }
@@ -49,4 +67,15 @@ export class Voronoi {
   private zOf(state: State): number {
     return zAt(state, this.now) + mix(2 * state.id + 2) / 2 ** 41
   }
+}
+
+/** The part of a convex polygon where a linear function is not above 0. */
+function clipped(corners: readonly Point[], beyond: (point: Point) => number): Point[] {
+  return corners.flatMap((from, rank) => {
+    const to = corners[(rank + 1) % corners.length]
+    const [a, b] = [beyond(from), beyond(to)]
+    const share = a / (a - b)
+    const crossing: Point = [from[0] + share * (to[0] - from[0]), from[1] + share * (to[1] - from[1])]
+    return [...(a <= 0 ? [from] : []), ...(a * b < 0 ? [crossing] : [])]
+  })
 }

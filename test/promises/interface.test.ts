@@ -34,6 +34,12 @@ test('the types of vorld/testing', async () => {
   await expect(modules.join('')).toMatchFileSnapshot('testing.txt')
 })
 
+test('the types of vorld/sim', async () => {
+  const names = 'experiments/library sim/baselines/protocol sim/baselines/reckoning sim/baselines/voronoi'
+  const modules = names.split(' ').map(name => declarationsOf(`../${name}`))
+  await expect(modules.join('').replace(/^ *private .*\n/gm, '')).toMatchFileSnapshot('sim.txt')
+})
+
 test("the kit's types", async () => {
   const names =
     'three/index three/world-view three/drawings react/index react/use-world react/hooks voice/index voice/voice voice/types'

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { writePdu } from '../../src/gateways/dis/pdu/encode.js'
 import { stateAt } from '../../src/testing/pdus.js'
-import { Running, scratchFolder } from '../processes.js'
+import { ROOT, Running, scratchFolder } from '../processes.js'
 import { startPeer } from '../rpc-peer.js'
 
 /** `project` has Vorld in its node_modules, with nothing but its dependencies. */
@@ -63,6 +63,21 @@ export function testCommands(project: string): void {
     const node = new Running(['--input-type', 'module', '--eval', script], project)
     await node.ended
     expect(node.stdout, node.stderr).toBe('true\n')
+  })
+
+  test('vorld/sim runs a protocol, which imports it too, on threads and in an experiment', async () => {
+    const protocol = readFileSync(join(ROOT, 'examples/protocol.js'))
+    const path = join(scratchFolder(), 'own.mjs')
+    writeFileSync(path, protocol)
+    const script = `import { simulate } from 'vorld/sim'
+      const { consistency } = await simulate({ protocol: ${JSON.stringify(path)}, peers: 4, duration: 9 }, { threads: 2 })
+      console.log(consistency.recall)`
+    writeFileSync(join(project, 'study.mjs'), script)
+    const node = new Running(['study.mjs'], project)
+    await node.ended
+    expect(node.stdout, node.stderr).toBe('1\n')
+    const files = { 'own.mjs': protocol, 'a.yaml': '{protocol: own.mjs, peers: 3, duration: 3, seeds: 1}' }
+    expect(JSON.parse(await run(files, 'experiment a.yaml --out out --json')).runs).toBe(1)
   })
 
   test('DIS is read', async () => {

@@ -52,7 +52,9 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
 
   test('no test, no benchmark and no leftover of an earlier build is shipped', () => {
     const files = filesIn(join(folder, 'node_modules/vorld/dist'))
-    expect(files.filter(file => /\.test\.|^(src.testing|scripts|experiments[/\\])/.test(file))).toEqual([])
+    expect(
+      files.filter(file => /\.test\.|^(src.testing|scripts|experiments[/\\](?!library\.d\.ts))/.test(file))
+    ).toEqual([])
   })
 
   test('the hello world compiles against the shipped types and runs, and a mistake does not compile', async () => {
