@@ -12,18 +12,23 @@ export const mapOf = <T>(): z.ZodType<T> =>
   z.custom<T>(value => typeof value === 'object' && value !== null && !Array.isArray(value), 'expected an object')
 
 export function method<Params>(shape: z.ZodType<Params>, run: (params: Params) => unknown): Method {
-  return async params => {
+  return params => {
     const parsed = shape.safeParse(params ?? {})
     if (!parsed.success) {
       const [{ path, message }] = parsed.error.issues
       throw new RpcError(INVALID_PARAMS, `${z.core.toDotPath(['params', ...path])}: ${message}`)
     }
     try {
-      return await run(parsed.data)
+      const result = run(parsed.data)
+      return result instanceof Promise ? result.catch(translate) : result
     } catch (error) {
-      if (!(error instanceof VorldError)) throw error
-      const code = error.code === 'bad-option' || error.code === 'bad-coordinates' ? INVALID_PARAMS : REFUSED
-      throw new RpcError(code, error.message, { reason: error.code, why: error.why })
+      return translate(error)
     }
   }
+}
+
+function translate(error: unknown): never {
+  if (!(error instanceof VorldError)) throw error
+  const code = error.code === 'bad-option' || error.code === 'bad-coordinates' ? INVALID_PARAMS : REFUSED
+  throw new RpcError(code, error.message, { reason: error.code, why: error.why })
 }

@@ -1,10 +1,8 @@
 // JSON-RPC 2.0, one message a line. Knows nothing of worlds.
-import { once } from 'node:events'
-import type { Writable } from 'node:stream'
+import type { Readable, Writable } from 'node:stream'
 import { LosslessNumber, parse as parseExactly } from 'lossless-json'
-import { z } from 'zod'
 import { INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR, RpcError, TIMED_OUT } from './errors.js'
-import { readLines } from './lines.js'
+import { lineSplitter } from './lines.js'
 
 const MAX_LINE_BYTES = 1 << 20
 const MAX_BATCH_CALLS = 256
@@ -18,21 +16,18 @@ const CALL_LIMIT_MS = 25_000
 /** Legal in a JSON string, but some line readers split at them and terminals obey them. */
 const RISKY_CHARACTERS = /[\u007f-\u009f\u2028\u2029]/g
 
-const Id = z.union([z.string(), z.number(), z.instanceof(LosslessNumber), z.null()])
-const HasId = z.object({ id: Id })
-const Request = z.object({
-  jsonrpc: z.literal('2.0'),
-  method: z.string(),
-  id: Id.optional(),
-  // Some clients send null for none.
-  params: z.custom(value => typeof value === 'object').optional()
-})
+/** It drops a byte order mark. */
+const UTF8 = new TextDecoder('utf-8', { fatal: true })
+
+type Id = string | number | LosslessNumber | null
+/** The JSON of an answer, if one is owed. Most calls end at once, and a promise would cost more than many of them. */
+type Answer = string | undefined | Promise<string | undefined>
 
 export type Method = (params: unknown) => unknown
 export type Methods = ReadonlyMap<string, Method>
 
 export interface Channel {
-  input: AsyncIterable<Uint8Array>
+  input: Readable
   output: Writable
   /** Hears of failed notifications, which JSON-RPC forbids answering. */
   warn: (text: string) => void
@@ -43,42 +38,49 @@ export class JsonText {
   constructor(readonly value: string) {}
 }
 
-function jsonOf(message: object): string {
-  if (Array.isArray(message)) return `[${message.map(jsonOf).join()}]`
-  const textOf = (part: unknown): string =>
-    part instanceof JsonText || part instanceof LosslessNumber ? part.value : JSON.stringify(part)
-  const fields = Object.entries(message).map(([name, part]) => `"${name}":${textOf(part)}`)
-  return `{${fields.join()}}`
+function textOf(part: unknown): string {
+  return part instanceof JsonText || part instanceof LosslessNumber ? part.value : (JSON.stringify(part) ?? 'null')
 }
 
 /** An id that a double may not hold keeps its digits. Parameters stay plain numbers. */
 function parse(text: string): unknown {
   const message: unknown = JSON.parse(text)
   const requestsOf = (parsed: unknown): Array<{ id?: unknown } | null> =>
-    [parsed].flat() as Array<{ id?: unknown } | null>
+    Array.isArray(parsed) ? parsed : [parsed as object]
   let exact: ReturnType<typeof requestsOf> | undefined
-  for (const [index, request] of requestsOf(message).entries()) {
-    if (typeof request?.id !== 'number' || Number.isSafeInteger(request.id)) continue
+  requestsOf(message).forEach((request, index) => {
+    if (typeof request?.id !== 'number' || Number.isSafeInteger(request.id)) return
     exact ??= requestsOf(parseExactly(text, null, { onDuplicateKey: ({ newValue }) => newValue }))
     request.id = exact[index]!.id
-  }
+  })
   return message
 }
 
-function write(output: Writable, message: object): void {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
-  output.write(`${jsonOf(message).replace(RISKY_CHARACTERS, escape)}\n`)
+const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+
+/** The lines of one turn share a system call. */
+function write(output: Writable, json: string | undefined): void {
+  if (json === undefined) return
+  if (!output.writableCorked) {
+    output.cork()
+    process.nextTick(() => output.uncork())
+  }
+  output.write(`${json.replace(RISKY_CHARACTERS, escaped)}\n`)
 }
 
-function failure(id: z.infer<typeof Id>, { code, message, data }: RpcError): object {
-  return { jsonrpc: '2.0', id, error: { code, message, data } }
+function failure(id: Id, { code, message, data }: RpcError): string {
+  return `{"jsonrpc":"2.0","id":${textOf(id)},"error":${textOf({ code, message, data })}}`
 }
 
-function invalid(why: string, id: z.infer<typeof Id> = null): object {
+function invalid(why: string, id: Id = null): string {
   return failure(id, new RpcError(INVALID_REQUEST, why))
 }
 
-async function call(methods: Methods, name: string, params: unknown): Promise<unknown> {
+function isId(id: unknown): id is Id {
+  return id === null || typeof id === 'string' || typeof id === 'number' || id instanceof LosslessNumber
+}
+
+function call(methods: Methods, name: string, params: unknown): unknown {
   const method = methods.get(name)
   if (!method) {
     throw new RpcError(
@@ -86,42 +88,45 @@ async function call(methods: Methods, name: string, params: unknown): Promise<un
       `no method "${name.slice(0, 80)}"; there are ${[...methods.keys()].join(', ')}`
     )
   }
-  let timer: NodeJS.Timeout | undefined
-  const limit = new Promise((_, reject) => {
-    timer = setTimeout(() => reject(new RpcError(TIMED_OUT, `${name} did not finish in time`)), CALL_LIMIT_MS)
+  const result = method(params)
+  if (!(result instanceof Promise)) return result
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new RpcError(TIMED_OUT, `${name} did not finish in time`)), CALL_LIMIT_MS)
+    void result.then(resolve, reject).then(() => clearTimeout(timer))
   })
-  try {
-    return await Promise.race([limit, method(params)])
-  } finally {
-    clearTimeout(timer)
-  }
 }
 
-async function answerMessage(message: unknown, methods: Methods, { warn }: Channel): Promise<object | undefined> {
-  const request = Request.safeParse(message).data
-  if (!request) {
+function answerMessage(message: unknown, methods: Methods, { warn }: Channel): Answer {
+  const { jsonrpc, id, method, params } = (message ?? {}) as Record<string, unknown>
+  // Some clients send null for no parameters.
+  const hasParams = params === undefined || typeof params === 'object'
+  if (jsonrpc !== '2.0' || typeof method !== 'string' || !hasParams || !(id === undefined || isId(id))) {
     const why =
       'a request is an object with "jsonrpc": "2.0", a "method" string, a string or number as "id", and an object or list as "params"'
-    return invalid(why, HasId.safeParse(message).data?.id)
+    return invalid(why, isId(id) ? id : null)
   }
-  const { id, method, params } = request
-  try {
-    const result = (await call(methods, method, params)) ?? null
-    return id === undefined ? undefined : { jsonrpc: '2.0', id, result }
-  } catch (thrown) {
+  const succeed = (result: unknown): string | undefined =>
+    id === undefined ? undefined : `{"jsonrpc":"2.0","id":${textOf(id)},"result":${textOf(result)}}`
+  const fail = (thrown: unknown): string | undefined => {
     const error = thrown instanceof RpcError ? thrown : new RpcError(INTERNAL_ERROR, String(thrown))
     if (id !== undefined) return failure(id, error)
     warn(`a notification failed: ${error.message}`)
     return undefined
   }
+  try {
+    const result = call(methods, method, params)
+    return result instanceof Promise ? result.then(succeed).catch(fail) : succeed(result)
+  } catch (thrown) {
+    return fail(thrown)
+  }
 }
 
-async function answerLine(line: Buffer | null, methods: Methods, channel: Channel): Promise<object | undefined> {
+function answerLine(line: Buffer | null, methods: Methods, channel: Channel): Answer {
   if (line === null) return invalid(`a line may hold ${MAX_LINE_BYTES} bytes at most`)
   let message: unknown
   try {
-    // The decoder drops a byte order mark, and JSON counts a carriage return as white space.
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(line)
+    // JSON counts a carriage return as white space.
+    const text = UTF8.decode(line)
     if (text.trim() === '') return undefined
     message = parse(text)
   } catch (error) {
@@ -132,25 +137,48 @@ async function answerLine(line: Buffer | null, methods: Methods, channel: Channe
   if (message.length === 0 || message.length > MAX_BATCH_CALLS) {
     return invalid(`a batch holds 1 to ${MAX_BATCH_CALLS} requests`)
   }
-  const answers = await Promise.all(message.map(item => answerMessage(item, methods, channel)))
-  return answers.some(Boolean) ? answers.filter(Boolean) : undefined
+  return Promise.all(message.map(async item => answerMessage(item, methods, channel))).then(answers =>
+    answers.some(Boolean) ? `[${answers.filter(Boolean).join()}]` : undefined
+  )
 }
 
 export function notify(output: Writable, method: string, params: object): void {
-  if (output.writableLength < MAX_BACKLOG_BYTES) write(output, { jsonrpc: '2.0', method, params })
+  if (output.writableLength < MAX_BACKLOG_BYTES)
+    write(output, `{"jsonrpc":"2.0","method":${textOf(method)},"params":${textOf(params)}}`)
 }
 
 /** Calls start in the order they came, and may overlap. Resolves once input has ended and every call is answered. */
-export async function serve(methods: Methods, channel: Channel): Promise<void> {
-  const open = new Set<Promise<void>>()
-  for await (const line of readLines(channel.input, MAX_LINE_BYTES)) {
-    const answered = answerLine(line, methods, channel).then(answer => {
-      open.delete(answered)
-      return answer && write(channel.output, answer)
-    })
-    open.add(answered)
-    if (open.size >= MAX_OPEN_LINES) await Promise.race(open)
-    if (channel.output.writableNeedDrain) await once(channel.output, 'drain')
-  }
-  await Promise.all(open)
+export function serve(methods: Methods, channel: Channel): Promise<void> {
+  const { input, output } = channel
+  const waiting: Array<Buffer | null> = []
+  const split = lineSplitter(MAX_LINE_BYTES, line => waiting.push(line))
+  let open = 0
+  let hasEnded = false
+  return new Promise((resolve, reject) => {
+    function proceed(): void {
+      let taken = 0
+      while (taken < waiting.length && open < MAX_OPEN_LINES && !output.writableNeedDrain) start(waiting[taken++])
+      waiting.splice(0, taken)
+      if (waiting.length > 0) input.pause()
+      else if (!hasEnded) input.resume()
+      else if (open === 0) setImmediate(resolve)
+    }
+    function start(line: Buffer | null): void {
+      const answer = answerLine(line, methods, channel)
+      if (!(answer instanceof Promise)) return write(output, answer)
+      open++
+      void answer.then(json => {
+        open--
+        write(output, json)
+        proceed()
+      })
+    }
+    function read(chunk?: Buffer): void {
+      hasEnded = !chunk
+      split(chunk)
+      proceed()
+    }
+    input.on('data', read).on('end', read).on('error', reject)
+    output.on('drain', proceed)
+  })
 }
