@@ -97,3 +97,20 @@ test('one who walks away lets go of a copy that has been edited since, and neith
   expect(copy.hash).not.toBe(wiringOf(author).store.objects.get(id)!.hash)
   expect(sent.mock.calls.flatMap(([, objects]) => objects)).toEqual([])
 })
+
+test('an edit that follows the answer to the last waits for no batch, but those of a steady stream still share one', () => {
+  const stage = new Stage(RING, { latencyMs: [2, 2] })
+  const [author] = stage.peers
+  const id = stage.spawn(author, { shared: true })
+  let [edits, answered] = [0, 0]
+  const edit = (): void => author.world.set(author.now, id, { props: { n: edits++ } }, () => answered++)
+  const batchesInASecond = (isDue: (ms: number) => boolean): number => {
+    const { written } = author.world.stats
+    for (let ms = 0; ms < 1000; ms++, stage.sim.runFor(1)) if (isDue(ms)) edit()
+    stage.wait(1)
+    expect(answered).toBe(edits)
+    return author.world.stats.written - written
+  }
+  expect(batchesInASecond(() => answered === edits)).toBeGreaterThan(40)
+  expect(batchesInASecond(ms => ms % 5 === 0)).toBeLessThanOrEqual(21)
+})

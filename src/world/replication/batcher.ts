@@ -14,6 +14,10 @@ import type { Needs } from './needs.js'
 
 /** A lone record goes at once, and those that follow within this time go together. */
 const BATCH_MS = 50
+/** A caller that makes as many edits again this soon after its answers was waiting for them, and will have nothing to add. */
+const PROMPT_MS = 5
+/** Even so, since only two of those who must check a batch have answered. */
+const MIN_GAP_MS = 8
 
 interface Unsigned extends Written<Definition | Exclude<Update, Title> | EventRecord> {
   object: LiveObject
@@ -27,11 +31,15 @@ export class Batcher {
   private unsigned: Unsigned[] = []
   private readonly awaited = new Map<LiveObject, Done[]>()
   private signedAt = -Infinity
+  private dueAt = -Infinity
+  /** Calls: for the next batch, in the last, and in all that are unanswered. */
+  private readonly calls = { next: 0, last: 0, open: 0 }
+  private answeredAt = -Infinity
 
   constructor(private readonly parts: Parts) {}
 
   get deadline(): number {
-    return this.unsigned.length + this.awaited.size > 0 ? Math.max(this.parts.now, this.signedAt + BATCH_MS) : Infinity
+    return this.unsigned.length + this.awaited.size > 0 ? Math.max(this.parts.now, this.dueAt) : Infinity
   }
 
   get count(): number {
@@ -81,7 +89,17 @@ export class Batcher {
   /** Calls `done` once others hold what has been written of the object so far. */
   await(object: LiveObject, done?: Done): void {
     const dones = ensure(this.awaited, object, () => [])
-    if (done) dones.push(done)
+    if (!done) return
+    const { calls, parts } = this
+    dones.push(refusal => {
+      // An answer that comes after the next call was not waited for.
+      this.answeredAt = --calls.open === 0 ? parts.now : -Infinity
+      done(refusal)
+    })
+    calls.open++
+    // Not at once, or a loop of edits with nobody to answer them would keep the sockets from being read.
+    if (++calls.next >= calls.last && parts.now - this.answeredAt <= PROMPT_MS)
+      this.dueAt = Math.min(this.dueAt, Math.max(parts.now + 1, this.signedAt + MIN_GAP_MS))
   }
 
   sign(): void {
@@ -97,6 +115,9 @@ export class Batcher {
     const awaited = new Map(this.awaited)
     this.awaited.clear()
     this.signedAt = now
+    this.dueAt = now + BATCH_MS
+    this.answeredAt = -Infinity
+    Object.assign(this.calls, { last: this.calls.next, next: 0 })
     const edits = signed.flatMap(({ proof }) => proof.records.filter(record => record.kind === 'edit'))
     const editsById = groupBy(edits, ({ id }) => id)
     const editsOf = ({ id }: LiveObject): Edit[] => editsById.get(id) ?? []
