@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest'
 import type { Behaviours, ObjectOptions, Vector3 } from '../../src/world/index.js'
 import { distance } from '../../src/model/maths.js'
-import { answers, expectNear, inSight, outcome, Stage, TRIO, view } from './stage.js'
+import { answers, expectNear, holding, inSight, outcome, Stage, TRIO, view } from './stage.js'
 
 const COUNTER: ObjectOptions = { position: [1, 0, 1], behaviours: [{ type: 'counter' }] }
 
@@ -195,4 +195,16 @@ describe('a pin', () => {
     expect(first.holder).toBeNull()
     expect(rest).toEqual([first, first])
   })
+})
+
+test("a part keeps its view when only its parent's authority changes", () => {
+  const stage = new Stage()
+  const [first, , viewer] = stage.peers
+  const parent = stage.spawn(first, { position: [1, 0.5, 0], behaviours: [{ type: 'counter' }] })
+  const part = stage.spawn(first, { parent })
+  const [before, { authority }] = [view(viewer, part), holding(viewer, parent)!]
+  stage.sim.leave(first)
+  stage.wait(3)
+  expect(holding(viewer, parent)!.authority).not.toBe(authority)
+  expect(view(viewer, part)).toBe(before)
 })

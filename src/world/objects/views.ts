@@ -94,8 +94,9 @@ export class Views {
       behaviours: shown?.view.behaviours ?? Object.freeze(blueprint.behaviours?.map(({ type }) => type) ?? []),
       holder
     })
-    // A change of authority alone is nothing that the application can see.
-    const isUnchanged = shown && shown.hash !== hash && JSON.stringify(shown.view) === JSON.stringify(view)
+    // A change of authority alone, its own or its parent's, is nothing that the application can see.
+    const mayBeSame = shown && (shown.hash !== hash || (parent !== shown.parent && parent?.view === shown.parent?.view))
+    const isUnchanged = mayBeSame && JSON.stringify(shown.view) === JSON.stringify(view)
     return (object.shown = { view: isUnchanged ? shown.view : view, frame, hash, pose, parent, at: now })
   }
 
