@@ -15,6 +15,11 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   return groups
 }
 
+/** A new list that ends with `item`, and drops the oldest beyond `max`. */
+export function latest<T>(items: readonly T[], item: T, max: number): T[] {
+  return [...items.slice(1 - max), item]
+}
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size)

@@ -3,18 +3,17 @@ import { compose, restingFrame } from '../../crdt/frames.js'
 import { tileIdOf } from '../../crdt/tiles.js'
 import { updatesOf } from '../../crdt/updates.js'
 import { MAX_OBJECTS, MAX_OBJECTS_PER_PERSON } from '../../model/limits.js'
-import { ensure } from '../../model/lists.js'
+import { ensure, latest } from '../../model/lists.js'
 import type { Vector3 } from '../../model/objects.js'
 import { keyOf } from '../../wire/fields.js'
 import { zoneOf } from '../../wire/ids.js'
 import type { Definition, Proof, TileId, Title, Update } from '../../wire/records.js'
 import { LiveObject } from './live-object.js'
 import type { Needs } from './needs.js'
-import { awayHash, Tile } from './tile.js'
+import { awayHash, MAX_FORMER_HASHES, Tile } from './tile.js'
 
 /** Of those that have vanished, the latest are held to refute older copies without asking the archive. */
 const MAX_VANISHED = 4096
-const MAX_FORMER_HASHES = 4
 
 export class Store {
   readonly objects = new Map<string, LiveObject>()
@@ -150,13 +149,13 @@ export class Store {
   merge(object: LiveObject, record: Update, at: number): boolean {
     const { listener } = this.parts
     const [merged, wasDead] = [listener.merging(object, record), object.isDead]
-    const former = [...object.formerHashes.slice(1 - MAX_FORMER_HASHES), object.hash]
+    const { formerHashes, hash } = object
     if (!object.merge(record)) return false
     if (record.kind === 'state') object.stateAt = at
     if (object.blueprint.container || object.children.length > 0) this.parts.containers.outdate()
     const { tile } = object
     this.refile(object)
-    if (object.tile === tile && !object.isDead) object.formerHashes = former
+    if (object.tile === tile && !object.isDead) object.formerHashes = latest(formerHashes, hash, MAX_FORMER_HASHES)
     if (record.kind === 'removal') listener.vacated(tile)
     if (record.kind === 'title' && record.giver !== undefined) this.disinherit(object)
     if (wasDead && !object.isDead) this.revive(object)

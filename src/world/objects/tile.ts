@@ -1,12 +1,14 @@
 // The objects of one tile of one zone. It is the unit in which peers follow objects and compare what they hold.
 import { mix } from '../../../overlay/index.js'
+import { latest } from '../../model/lists.js'
 import type { KeyHash } from '../../sync/reconciler.js'
 import { hashOfId } from '../../wire/ids.js'
 import type { TileId } from '../../wire/records.js'
 import type { Plan } from './interest.js'
 import type { LiveObject } from './live-object.js'
 
-const MAX_FORMER = 4
+/** Of a tile or an object. Whoever is further behind is sent the difference. */
+export const MAX_FORMER_HASHES = 4
 
 export class Tile implements TileId {
   readonly zone: number
@@ -55,7 +57,7 @@ export class Tile implements TileId {
   /** Adds a hash to the listing, or with a `sign` of -1 takes it out. A hash of 0 is not listed. */
   tally(hash: number, sign: 1 | -1, now: number): void {
     if (hash === 0) return
-    if (now > this.changedAt) this.former = [...this.former.slice(1 - MAX_FORMER), { hash: this.hash, until: now }]
+    if (now > this.changedAt) this.former = latest(this.former, { hash: this.hash, until: now }, MAX_FORMER_HASHES)
     this.hash = (this.hash + sign * hash) | 0
     this.count += sign
     this.changedAt = now

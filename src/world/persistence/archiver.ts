@@ -99,7 +99,7 @@ export class Archiver {
     }
   }
 
-  private itemOf(object: LiveObject): Item | undefined {
+  itemOf(object: LiveObject): Item | undefined {
     return this.parts.keepers.items.get(keyOfObject(this.parts.tileMetres, object))
   }
 

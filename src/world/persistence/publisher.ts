@@ -1,5 +1,4 @@
 // Tells an object's viewers and its archive what a transaction has made of it.
-import { keyOfObject } from '../../keepers/disk/object-keys.js'
 import type { Deadline } from '../../keepers/shards/client.js'
 import type { Finished } from '../../keepers/shards/reader.js'
 import { CALL_TIMEOUT_MS } from '../../model/limits.js'
@@ -17,7 +16,7 @@ export class Publisher {
   /** Since when their archives have lacked them, by the objects' ids. */
   private readonly awaited = new Map<string, number>()
 
-  constructor(private readonly parts: Needs<'clock' | 'store' | 'keepers' | 'restorer' | 'batcher'>) {}
+  constructor(private readonly parts: Needs<'clock' | 'store' | 'keepers' | 'archiver' | 'restorer' | 'batcher'>) {}
 
   /** What is at hand shows the change before this returns. `done` follows once its archive holds all of it. */
   publish(certificate: Certificate, done: Finished): void {
@@ -62,8 +61,8 @@ export class Publisher {
 
   /** Its neighbours may all go together, and then only the shards' certificates could tell the archive. */
   private awaitArchive(object: LiveObject, endsAt: number, done: Finished): void {
-    const { now, keepers, tileMetres, clock } = this.parts
-    const isSaved = keepers.items.get(keyOfObject(tileMetres, object))?.isSaved ?? true
+    const { now, archiver, clock } = this.parts
+    const isSaved = archiver.itemOf(object)?.isSaved ?? true
     if (isSaved || now >= endsAt) done(isSaved)
     else clock.later(LOOK_MS, () => this.awaitArchive(object, endsAt, done))
   }
