@@ -6,6 +6,7 @@ import type { SealedHandlers } from '../messaging/messages.js'
 import type { Messenger } from '../messaging/messenger.js'
 import type { Network, Sealer } from '../messaging/needs.js'
 import type { Neighbours } from '../messaging/neighbours.js'
+import { nextTurn, SLACK_MS } from '../model/clock.js'
 import type { KeepingOptions } from '../model/keeping.js'
 import { DEFAULT_QUOTA_BYTES } from '../model/limits.js'
 import type { Refusal } from '../model/refusal.js'
@@ -62,7 +63,7 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
   readonly volume: number
   readonly member: Member
   patience = 1
-  private tickAt = -Infinity
+  tickAt = -Infinity
   private isStarted = false
 
   readonly journal: Journal
@@ -150,10 +151,6 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
     this.recovery = peer.Recovery && new peer.Recovery(this)
   }
 
-  get deadline(): number {
-    return Math.min(this.tickAt, this.journal.deadline)
-  }
-
   get epochs(): Epochs {
     return this.ledger.epochs
   }
@@ -211,10 +208,10 @@ export class Keepers extends LocalPeer implements Parts, Sealer {
 
   private tick(): void {
     const { now, ledger, shardMerger, shardRepair, compaction, tombstones, uploader, mirror, strays } = this
-    const lateMs = this.tickAt === -Infinity ? 0 : now - this.tickAt
+    const lateMs = this.tickAt === -Infinity || now - this.tickAt <= SLACK_MS ? 0 : now - this.tickAt
     const isIdle = this.allReplicas.length + ledger.shards.shardClient.count === 0
     this.patience = Math.min(MAX_PATIENCE, Math.max(1 + CALMING * (this.patience - 1), lateMs / TICK_MS))
-    this.tickAt = now + (isIdle ? IDLE_TICK_MS : TICK_MS)
+    this.tickAt = nextTurn(this.tickAt, now, isIdle ? IDLE_TICK_MS : TICK_MS)
     this.candidacy.tick()
     this.archiveShards.tick(lateMs)
     ledger.tick(lateMs)

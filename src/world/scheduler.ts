@@ -1,5 +1,6 @@
 // When the parts run, and in which order.
 import { STALL_MS } from '../../overlay/index.js'
+import { nextTurn } from '../model/clock.js'
 import type { Refusal } from '../model/refusal.js'
 import { checkpointIfDue } from './authority/checkpoints.js'
 import { STREAM_MS } from './motion/track.js'
@@ -15,13 +16,20 @@ export class Scheduler {
 
   constructor(private readonly wiring: Wiring) {}
 
-  get deadline(): number {
+  /** With a `slackMs` for periodic work that nobody watches. */
+  deadline(slackMs: number): number {
     const { now, reactions, clock, batcher, messenger, requestQueue, bodies, keepers } = this.wiring
     if (this.isHurried || !reactions.isIdle) return now
-    let deadline = this.isIdle ? this.reviewAt : this.tickAt
-    for (const part of [clock, batcher, messenger, requestQueue, bodies, keepers])
-      deadline = Math.min(deadline, part.deadline)
-    return deadline
+    return Math.min(
+      this.isIdle ? this.reviewAt + slackMs : this.tickAt,
+      keepers.tickAt + slackMs,
+      keepers.journal.deadline,
+      clock.deadline,
+      batcher.deadline,
+      messenger.deadline,
+      requestQueue.deadline,
+      bodies.deadline
+    )
   }
 
   /** Nothing moves, could stop the avatar, or is waited for: so reviews are enough. */
@@ -98,6 +106,7 @@ export class Scheduler {
     const { motionSender, antiEntropy, receipts, eventOrder } = this.wiring
     this.tickAt = now + STREAM_MS
     surroundings.tick()
+    if (this.isIdle) return
     avatar.tick()
     for (const object of Array.from(runs.keys())) {
       requestServer.tick(object)
@@ -113,7 +122,7 @@ export class Scheduler {
     const { now, surroundings, store, handoff, runs, bodies, stewards, tileReview, leases, topics } = this.wiring
     const { multicast, stateTransfer, eventOrder, failureDetector, stripes, motionReceiver, lookout } = this.wiring
     const { archiver, regionLoader, plots, eventLog } = this.wiring
-    this.reviewAt = now + REVIEW_MS
+    this.reviewAt = nextTurn(this.reviewAt, now, REVIEW_MS)
     archiver.tick()
     regionLoader.tick()
     surroundings.review()

@@ -66,6 +66,8 @@ interface WorldStats {
  */
 export interface SharedWorld {
   readonly deadline: number
+  /** A driver that has nothing else to wake for may sleep until then. */
+  readonly lastDeadline: number
   readonly stats: Readonly<WorldStats>
   /** Signatures checked, or that would have been without a shared cache. Unlike `stats`, it costs nothing to read. */
   readonly signatureChecks: number

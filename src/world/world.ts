@@ -1,5 +1,6 @@
 // The shared world as its drivers call it.
 import { checkedObjectMotion, checkKey } from '../model/blueprint.js'
+import { SLACK_MS } from '../model/clock.js'
 import { checkedData } from '../model/json.js'
 import { Refusal } from '../model/refusal.js'
 import { createDiagnosis } from './diagnosis.js'
@@ -32,7 +33,10 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
     keeping: createKeeping(wiring, now => (reach(now) ? undefined : farewell)),
     diagnosis: createDiagnosis(wiring, reach),
     get deadline() {
-      return farewell ? Infinity : Math.max(wiring.now, scheduler.deadline)
+      return farewell ? Infinity : Math.max(wiring.now, scheduler.deadline(0))
+    },
+    get lastDeadline() {
+      return farewell ? Infinity : Math.max(wiring.now, scheduler.deadline(SLACK_MS))
     },
     get stats() {
       let held = 0

@@ -134,7 +134,7 @@ export function createDriver<Stack extends NetworkStack>(
       advanceOverlay(now)
     }
     // A deadline that has moved later counts too, or each move would be followed by a needless wake-up.
-    const deadline = Math.min(overlay.deadline, world.deadline, now + MAX_SLEEP_MS)
+    const deadline = Math.min(overlay.deadline, world.lastDeadline, now + MAX_SLEEP_MS)
     if (deadline !== wakeAt) {
       cancelWake()
       wakeAt = deadline

@@ -115,8 +115,9 @@ export class Surroundings {
 
   /** Tells the overlay which container the avatar is in, and how gladly this peer runs objects. */
   tick(): void {
-    const { overlay, now, containers, neighbours } = this.parts
-    const room = containers.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0]))
+    const { overlay, now, containers, neighbours, store } = this.parts
+    const room =
+      store.containers.size > 0 ? containers.at(add(overlay.self(now).position, [0, AVATAR_HEIGHT / 2, 0])) : undefined
     const [zone, willingness] = [room ? zoneOf(room.id) : 0, EAGERNESS.indexOf(this.eagerness)]
     if (room === this.room && willingness === neighbours.self.willingness) return
     this.room = room
