@@ -4,7 +4,8 @@ import { fingerprintOf } from '../../wire/proofs.js'
 import type { Proof } from '../../wire/records.js'
 import { pointRange, positionOf } from '../../wire/ring.js'
 import { SAVED } from '../../wire/signed.js'
-import { inPackingOrder, Items } from './items.js'
+import { inPackingOrder } from './item-order.js'
+import { Items } from './items.js'
 
 const [A, B] = ['saved/ann/a', 'saved/bob/b']
 

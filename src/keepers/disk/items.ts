@@ -1,17 +1,17 @@
 // A part of this peer's disk. An item is a key with the proofs that prove it: an object, a ledger's record, a block, and so on.
-import { equalBytes, Malformed, mix } from '../../../overlay/index.js'
-import { BATCH_BYTES, BUCKETS, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
+import { equalBytes, Malformed } from '../../../overlay/index.js'
+import { BATCH_BYTES, MAX_BATCH, type Bundle } from '../../messaging/shard-messages.js'
 import { MAX_ITEM_BYTES, MAX_PROOFS } from '../../model/limits.js'
-import { groupBy } from '../../model/lists.js'
 import type { KeyHash } from '../../sync/reconciler.js'
 import { excerptOf, isSameBatch } from '../../wire/excerpts.js'
 import { idFrom } from '../../wire/ids.js'
 import { MAX_KEY_BYTES } from '../../wire/ledger-values.js'
 import { fingerprintOf, isDivisible, type Proofs } from '../../wire/proofs.js'
 import { proofsOf, type AnyRecord, type Proof, type ProofOf } from '../../wire/records.js'
-import { HOME_SPAN, positionOf, type Range } from '../../wire/ring.js'
+import { positionOf, type Range } from '../../wire/ring.js'
 import * as s from '../../wire/schema.js'
 import { SAVED } from '../../wire/signed.js'
+import { inOrder } from './item-order.js'
 import type { Journal } from './journal.js'
 import { RingIndex } from './ring-index.js'
 
@@ -95,7 +95,7 @@ export class Items {
       if (!key.startsWith(this.itemKey(''))) continue
       const { fingerprints, ...read } = s.decode(storedItem, bytes)
       const proofs = fingerprints.map(slot => this.proofAt(slot, disk.get(this.proofKey(slot)), undefined))
-      const item = { ...read, position: positionOf(read.key), proofs, weight: weightOf(proofs), changedAt: -Infinity }
+      const item = Object.assign(blankItem(read.key), read, { proofs, weight: weightOf(proofs) })
       for (const { users } of proofs) users.add(item)
       this.index(item)
     }
@@ -159,10 +159,11 @@ export class Items {
     })
     const stored = [...new Set(all)]
     const { hash, isRemoved, isRunning, tiles, zone } = summary
-    const state = { proofs: stored, records, weight: weightOf(stored), isSaved: false, changedAt: this.parts.now }
-    const fields = { hash, isRemoved, isRunning, tiles, zone, ...state }
-    if (item) Object.assign(item, fields, item.isSaved && { savedProofs: formerProofs })
-    else this.index((item = { key, position: positionOf(key), isOwn: false, ...fields }))
+    if (!item) this.index((item = blankItem(key)))
+    if (item.isSaved) item.savedProofs = formerProofs
+    Object.assign(item, { hash, isRemoved, isRunning, tiles, zone, proofs: stored, records, isSaved: false })
+    item.weight = weightOf(stored)
+    item.changedAt = this.parts.now
     for (const one of stored) {
       one.users.add(item)
       this.outdate(one)
@@ -338,6 +339,26 @@ export class Items {
   }
 }
 
+/** With every field, so that all items have one shape for the engine. */
+function blankItem(key: string): Item {
+  return {
+    key,
+    position: positionOf(key),
+    hash: 0,
+    isRemoved: false,
+    isRunning: false,
+    tiles: [],
+    zone: undefined,
+    proofs: [],
+    records: undefined,
+    weight: 0,
+    isOwn: false,
+    isSaved: false,
+    changedAt: -Infinity,
+    savedProofs: undefined
+  }
+}
+
 /** An item as a bundle lists it. */
 export function entryOf({
   key,
@@ -355,23 +376,6 @@ export function wasSaved({ savedProofs }: Item, fingerprint: number): boolean {
 /** Whether its stored place may be out of date. */
 export function mayBeMoving({ isRunning, changedAt }: Item, now: number): boolean {
   return isRunning && now - changedAt < SETTLING_MS
-}
-
-export function bucketOf({ key, position }: Item): number {
-  let hash = Math.floor(position / HOME_SPAN)
-  for (let i = Math.max(0, key.length - 32); i < key.length; i++) hash = mix(hash + key.charCodeAt(i))
-  return (hash >>> 0) % BUCKETS
-}
-
-/** In the order of the ring, and an object before its parts. */
-export function inOrder(a: Item, b: Item): number {
-  return a.position - b.position || (a.key < b.key ? -1 : 1)
-}
-
-/** An object before its parts, and those of one batch together: each bundle that has one of them carries the batch. */
-export function inPackingOrder(items: readonly Item[]): Item[] {
-  const families = groupBy(items.toSorted(inOrder), ({ position }) => position).values()
-  return [...groupBy(families, ([first]) => first.proofs.at(0)?.fingerprint).values()].flat(2)
 }
 
 export function bytesOf(proofs: ReadonlyArray<{ bytes: Uint8Array }>): number {

@@ -3,7 +3,8 @@ import { MAX_BATCH, type Asked, type Hashes } from '../../messaging/shard-messag
 import { BoundedMap } from '../../model/bounded-map.js'
 import type { Member } from '../../wire/configurations.js'
 import type { Range } from '../../wire/ring.js'
-import { inOrder, type Item, type Items } from '../disk/items.js'
+import { inOrder } from '../disk/item-order.js'
+import type { Item, Items } from '../disk/items.js'
 
 const MAX_VIEWS = 8
 const IDLE_MS = 30_000

@@ -4,7 +4,8 @@ import { BUCKETS, type Carried, type Chunk, type Command } from '../../messaging
 import { MAX_ITEM_BYTES } from '../../model/limits.js'
 import { bucketSums } from '../../sync/reconciler.js'
 import { isObjectKey, isTombstoneKey } from '../disk/item-keys.js'
-import { bucketOf, inPackingOrder, type Item } from '../disk/items.js'
+import { bucketOf, inPackingOrder } from '../disk/item-order.js'
+import type { Item } from '../disk/items.js'
 import type { Snapshot } from '../raft/types.js'
 import type { Replica } from './replica.js'
 

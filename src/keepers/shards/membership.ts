@@ -2,7 +2,7 @@
 import type { Carried } from '../../messaging/shard-messages.js'
 import { KEEPERS } from '../../model/limits.js'
 import type { Member } from '../../wire/configurations.js'
-import { inOrder } from '../disk/items.js'
+import { inOrder } from '../disk/item-order.js'
 import type { Leader } from '../raft/leader.js'
 import type { Needs } from './needs.js'
 import type { Volunteer } from './recruits.js'

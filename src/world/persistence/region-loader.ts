@@ -1,7 +1,8 @@
 // The peer of each zone that is nearest to a tile asks its keepers what rests there, and offers them what they lack.
 import { Bucket } from '../../../overlay/index.js'
 import { centreOf, type TileIndex } from '../../crdt/tiles.js'
-import { inOrder, type Item } from '../../keepers/disk/items.js'
+import { inOrder } from '../../keepers/disk/item-order.js'
+import type { Item } from '../../keepers/disk/items.js'
 import { bitOf, parseKey, regionOf } from '../../keepers/disk/object-keys.js'
 import type { KnownShard } from '../../keepers/shards/directory.js'
 import type { Finished, Page } from '../../keepers/shards/reader.js'
