@@ -12,6 +12,7 @@ import { nodePlatform } from '../platform/node/platform.js'
 import { storageError } from '../storage/disk.js'
 import { MAX_QUOTA_BYTES } from '../storage/limits.js'
 import type { Store } from '../storage/store.js'
+import { ProofCache } from '../wire/proofs.js'
 import { unlessMalformed } from '../wire/schema.js'
 import { checkHead, decodeCheckpoint, HEAD_BYTES, type Checkpoint } from '../formats/checkpoint/format.js'
 
@@ -22,8 +23,11 @@ function opening({ definition, secret, members }: Checkpoint): Intent {
 }
 
 /** Checks the pages by restoring them into a peer that has no disk and no contacts. */
-async function tryOut(checkpoint: Checkpoint, file: string): Promise<void> {
-  const { peer, calls } = await enterSteered({ servePage: false }, nodePlatform, { decide: () => opening(checkpoint) })
+async function tryOut(checkpoint: Checkpoint, file: string, proofs: ProofCache): Promise<void> {
+  const { peer, calls } = await enterSteered({ servePage: false }, nodePlatform, {
+    decide: () => opening(checkpoint),
+    proofs
+  })
   try {
     for (const page of checkpoint.pages) calls.call(({ keeping }, now) => keeping.restore(now, page, true))
   } catch (cause) {
@@ -81,7 +85,8 @@ export async function restoreCheckpoint(file: string, data: string, reset: boole
   const checkpoint = decodeCheckpoint(await readChecked(file), file)
   const network = networkOf(checkpoint, file)
   if (reset) await checkRightToReset(checkpoint, data)
-  await tryOut(checkpoint, file)
+  const proofs = new ProofCache()
+  await tryOut(checkpoint, file, proofs)
 
   let founder: Person | undefined
   function decide({ kept: { world, contacts }, folder }: Store, person: Person): Intent {
@@ -122,7 +127,7 @@ export async function restoreCheckpoint(file: string, data: string, reset: boole
   // An export trusts a folder with `keep` to hold the whole world, so an inventory must not set it.
   const keep = checkpoint.scope === 'world' || undefined
   const options = { data, servePage: false, keep, quota: MAX_QUOTA_BYTES }
-  const { peer } = await enterSteered(options, nodePlatform, { isVisit: true, decide, furnish })
+  const { peer } = await enterSteered(options, nodePlatform, { isVisit: true, decide, furnish, proofs })
   await peer.leave()
   return { checkpoint, world: peer.world, bytes: peer.stats().keeping.bytes }
 }

@@ -19,6 +19,7 @@ import { createPeer } from './peer.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
 import { newSecrets, memoryStore, type Kept, type Store } from '../storage/store.js'
 import { EMPTY, type Definition } from '../identity/definition.js'
+import type { ProofCache } from '../wire/proofs.js'
 import { ENTER_MS } from './entry/arrival.js'
 import { Codes } from './entry/code.js'
 import { enrol, heedSite } from './entry/enrolment.js'
@@ -48,6 +49,8 @@ interface Steering {
   decide?: (store: Store, person: Person, usual: () => Intent) => Intent
   /** A command's short visit. It takes `keep` and `quota` from the last start, so that it evicts nothing. */
   isVisit?: boolean
+  /** What another peer of this process has verified. */
+  proofs?: ProofCache
   /** Runs before the peer joins, and before the store remembers the world. */
   furnish?: (entered: Entered) => Promise<void>
 }
@@ -170,6 +173,7 @@ export async function enterSteered(
       keep,
       quota,
       openSite: site,
+      proofs: steering.proofs,
       Recovery: recovery?.Recovery,
       ...means,
       ...world
