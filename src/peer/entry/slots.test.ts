@@ -20,7 +20,10 @@ async function imported(from: string): Promise<string> {
 
 async function copied(from: string): Promise<string> {
   const data = await scratchFolder()
-  await cp(from, data, { recursive: true, filter: file => !basename(file).startsWith('lock-') })
+  await cp(from, data, {
+    recursive: true,
+    filter: file => !file.endsWith('.new') && !basename(file).startsWith('lock-')
+  })
   return data
 }
 
