@@ -9,13 +9,14 @@ export class ViewFile {
   private readonly file: number
   private buffered = ''
 
-  /** `tracePath` is the one file that must not be written over. */
+  /** `inputs` are the files that must not be written over, by what they are. */
   constructor(
     private readonly path: string,
-    tracePath?: string
+    inputs: Readonly<Record<string, unknown>> = {}
   ) {
-    if (tracePath !== undefined && withFile('write', path, () => isSameFile(path, tracePath))) {
-      throw new InputError(`cannot write ${path}: it is the trace`)
+    for (const [what, input] of Object.entries(inputs)) {
+      if (typeof input === 'string' && withFile('write', path, () => isSameFile(path, input)))
+        throw new InputError(`cannot write ${path}: it is the ${what}`)
     }
     this.file = withFile('write', path, () => openSync(path, 'w'))
   }

@@ -53,9 +53,11 @@ function loadQueue(): Promise<typeof import('../../experiments/jobs/queue.js')> 
 
 async function experiment(name: string, flags: ExperimentFlags): Promise<void> {
   const { out, quick = false, seeds, jobs, queue, json } = flags
-  const { codeHash, localExecutor, planSweep, readScenario, writeReport } = await import('../../experiments/index.js')
+  const { codeHash, localExecutor, planSweep, readScenario, reviewLatencies, writeReport } =
+    await import('../../experiments/index.js')
   const [scenario, code] = [readScenario(name, quick, { seeds }), codeHash()]
   const sweep = await planSweep(scenario, out, code)
+  reviewLatencies(scenario.cases, warn)
   const [runs, reused] = [sweep.jobs.length, sweep.jobs.length - sweep.open.length]
   if (reused > 0) warn(`${reused} of ${runs} runs are in ${out} already`)
   const bar = new ProgressBar(process.stderr, `${runs} runs`)

@@ -10,6 +10,7 @@ const CLI = fileURLToPath(new URL('../../dist/node/vorld.js', import.meta.url))
 const folder = mkdtempSync(join(tmpdir(), 'vorld-sim-'))
 afterAll(() => rmSync(folder, { recursive: true }))
 writeFileSync(join(folder, 'walk.csv'), 't,id,x,z\n-2,ada,0,0\n-2,bo,10,0\n-2,cy,0,9\n4,cy,0,9\n8,ada,0,0\n8,bo,20,0\n')
+writeFileSync(join(folder, 'rtt.csv'), '200,200\n200,200\n')
 
 function vorld(line: string) {
   return spawnSync(process.execPath, [CLI, ...line.split(' ')], { cwd: folder, encoding: 'utf8' })
@@ -37,7 +38,6 @@ test('one seed prints the same bytes in two processes', () => {
 })
 
 test('a matrix of round trips and the last miles make the delay', () => {
-  writeFileSync(join(folder, 'rtt.csv'), '200,200\n200,200\n')
   const joinSeconds = (flags: string): number =>
     JSON.parse(vorld(`sim --trace walk.csv --json ${flags}`).stdout).joins.seconds.mean
   expect(joinSeconds('--latency rtt.csv --access delay=25')).toBe(joinSeconds('--latency 150'))
@@ -49,6 +49,7 @@ test.each([
   ['sim --trace walk.csv --views ./walk.csv', 'it is the trace'],
   ['sim --latency 80:20', 'lower number comes first'],
   ['sim --latency walk.csv', 'walk.csv, line'],
+  ['sim --latency rtt.csv --views rtt.csv', 'it is the file of latencies'],
   ['sim --access up=5', 'Its up must be a number from 100'],
   ['sim --watch 1', '--watch needs --views'],
   ['storm --peers 0:5', '--peers']

@@ -79,6 +79,7 @@ export function addSimCommand(program: Command): void {
       checkTraceFlags(flags)
       if (flags.watch !== undefined && flags.views === undefined) throw new UsageError('--watch needs --views')
       if (flags.latencyUnit && typeof flags.latency !== 'string') throw new UsageError('--latency-unit needs a file')
+      if (flags.shape && flags.sessions === 'exponential') throw new UsageError('--shape needs weibull or pareto')
       if (flags.oneWay && !flags.partition) throw new UsageError('--one-way needs --partition')
       for (const fault of ['freeze', 'crash'] as const) {
         if (command.getOptionValueSource(`${fault}Share`) === 'cli' && flags[fault] === undefined) {

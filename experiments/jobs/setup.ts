@@ -1,7 +1,7 @@
 // From a configuration to what the simulator runs.
 import {
   checkRun,
-  crowdOf,
+  mostPresent,
   InputError,
   LIMITS,
   loadProtocol,
@@ -44,8 +44,16 @@ export async function setUp(
   return { movement, options }
 }
 
-function delaysOf({ latency, latencyUnit }: Config['network']): Partial<Settings> {
-  if (typeof latency === 'string') return { places: readPlaces(latency, latencyUnit) }
+/** Tells what had to be guessed or made up in the files of latencies, once for each. */
+export function reviewLatencies(cases: ReadonlyArray<{ config: Config }>, warn: (text: string) => void): void {
+  const networks = cases.map(
+    ({ config: { network } }) => [String([network.latency, network.latencyUnit]), network] as const
+  )
+  for (const network of new Map(networks).values()) delaysOf(network, warn)
+}
+
+function delaysOf({ latency, latencyUnit }: Config['network'], warn?: (text: string) => void): Partial<Settings> {
+  if (typeof latency === 'string') return { places: readPlaces(latency, latencyUnit, warn) }
   return { latencyMs: [Math.min(...latency), Math.max(...latency)] }
 }
 
@@ -58,9 +66,11 @@ function movementOf(config: Config, seed: number): Movement {
   const { model, file, scale, unit, at, ...rest } = movement
   if (model !== 'trace') {
     const people = peopleOf(config, seed)
-    const size = world.size ?? Math.min(LIMITS.metres, sizeFor(crowdOf(people), world.aoi, world.neighbours))
+    const size = world.size ?? Math.min(LIMITS.metres, sizeFor(mostPresent(people), world.aoi, world.neighbours))
     return wander({ ...rest, ...people, atSeconds: at, model, size })
   }
   if (file === undefined) throw new InputError('the movement model trace needs a file')
+  const { sessions, arrivals, returns } = config.churn
+  if (sessions ?? arrivals ?? returns) throw new InputError('a trace has its own arrivals, sessions and returns')
   return readTrace(file, { ...rest, unit: scale ?? unit })
 }

@@ -1,5 +1,5 @@
 // Which of a scenario's cases real peers can play, and what the simulator must be told to play the same.
-import { crowdOf, InputError } from '../../sim/index.js'
+import { mostPresent, InputError } from '../../sim/index.js'
 import { peopleOf } from '../jobs/setup.js'
 import type { Case } from '../scenario/read.js'
 import type { Config } from '../scenario/config.js'
@@ -20,7 +20,7 @@ function obstacleIn(config: Config): string | undefined {
   if (Object.keys(parameters).length > 0) return 'parameters'
   if (typeof latency === 'string') return 'places'
   if (churn.returns) return 'churn.returns'
-  if (crowdOf(peopleOf(config, 1)) > MAX_SWARM_PEERS) return `over ${MAX_SWARM_PEERS} peers`
+  if (mostPresent(peopleOf(config, 1)) > MAX_SWARM_PEERS) return `over ${MAX_SWARM_PEERS} peers`
   return partition ? 'a partition' : freeze ? 'a freeze' : condition && `network.${condition}`
 }
 

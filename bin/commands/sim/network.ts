@@ -18,7 +18,9 @@ export function addNetworkFlags(command: Command): void {
   const help = 'one-way ms, drawn once for each pair; or cities; or a file of round trips, or of places on the globe'
   command
     .addOption(new Option('--latency <min:max|file>', help).argParser(latency).default([20, 80], '20:80'))
-    .addOption(choice('--latency-unit <name>', "of the file's round trips; by default, told by their size", Object.keys(MS_IN)))
+    .addOption(
+      choice('--latency-unit <name>', "of the file's round trips; by default, told by their size", Object.keys(MS_IN))
+    )
     .option(
       '--access <mix|class>',
       `access links, on which headers count too: ${Object.keys(MIXES).join(', ')}, or any of ${CLASS_FORM}; may be repeated`,
@@ -27,7 +29,7 @@ export function addNetworkFlags(command: Command): void {
 }
 
 function latency(text: string): Range | string {
-  const isRange = /^\s*[+-]?[\d.]+(e[+-]?\d+)?\s*(:|$)|^:/i.test(text)
+  const isRange = /^\s*[+-]?[\d.]+(e[+-]?\d+)?\s*(:|$)|^[\d\s.,:-]+(ms)?$/i.test(text)
   return isRange ? rangeOf(numberIn(0, LIMITS.delayMs))(text) : notEmpty(text)
 }
 

@@ -17,7 +17,8 @@ async function simulate(flags: SimFlags): Promise<string> {
   simulator.checkRun(movement, options)
   if (flags.replay !== undefined) simulator.checkReplay(movement)
   const frames: Frame[] = []
-  const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, flags.trace)
+  const inputs = { trace: flags.trace, 'file of latencies': flags.latency }
+  const views = flags.views === undefined ? undefined : new simulator.ViewFile(flags.views, inputs)
   if (topSpeed > 1.01 * speedLimit(flags)) {
     const warning = `agents reach ${topSpeed.toFixed(1)} m/s, and what exceeds --max-speed ${speedLimit(flags)} is a teleport`
     tell({ warning })
@@ -48,7 +49,8 @@ function movementFor(flags: SimFlags): { movement: Movement; topSpeed: number } 
     return { movement, topSpeed: movement.topSpeed }
   }
   const people = { ...flags, durationSeconds: flags.duration, staySeconds: flags.stay, awaySeconds: flags.away }
-  const size = flags.size ?? Math.min(simulator.LIMITS.metres, simulator.sizeFor(simulator.crowdOf(people), flags.aoi))
+  const size =
+    flags.size ?? Math.min(simulator.LIMITS.metres, simulator.sizeFor(simulator.mostPresent(people), flags.aoi))
   return { movement: simulator.wander({ ...people, size }), topSpeed: flags.speed }
 }
 

@@ -4,7 +4,7 @@ import { mean, quantile } from '../../metrics/statistics.js'
 import { runMovement } from '../../run.js'
 import { Player } from './player.js'
 import { sessionsOf } from './sessions.js'
-import { crowdOf, planVisits, type People } from './visits.js'
+import { mostPresent, planVisits, type People } from './visits.js'
 import { wander } from './wander.js'
 
 const people: People = { peers: 1000, durationSeconds: 200, seed: 1 }
@@ -41,7 +41,7 @@ test('arrivals follow their schedule, and then nobody is replaced', () => {
     visits.filter(({ fromMs }) => fromMs >= 1000 * from && fromMs < 1000 * to).length
   expect([count(0, 20), count(40, 100)]).toEqual([1, 0])
   expect([count(20, 40) / 1000, count(100, 200) / 500]).toEqual([expect.closeTo(1, 0.7), expect.closeTo(1, 0.7)])
-  expect(crowdOf(open) / 450).toBeCloseTo(1, 0.7)
+  expect(mostPresent(open) / 450).toBeCloseTo(1, 0.7)
 })
 
 test.each<[Partial<People>, string]>([

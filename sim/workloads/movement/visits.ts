@@ -81,7 +81,7 @@ export function planVisits(people: People): { visits: Visit[]; agents: number } 
 }
 
 /** The most that are there at once. */
-export function crowdOf(people: People): number {
+export function mostPresent(people: People): number {
   if (people.arrivals === undefined) return people.peers
   const { visits } = planVisits(people)
   const ends = Float64Array.from(visits, ({ toMs }) => toMs).sort()
@@ -102,7 +102,9 @@ function checkPeople(people: People): void {
   const periods = periodsOf(people)
   const early = periods.findIndex(({ at }, index) => index > 0 && at <= periods[index - 1].at)
   if (early > 0)
-    throw new InputError(`arrivals must be in order of time, but ${periods[early].at} s follows ${periods[early - 1].at} s`)
+    throw new InputError(
+      `arrivals must be in order of time, but ${periods[early].at} s follows ${periods[early - 1].at} s`
+    )
 }
 
 function periodsOf({ arrivals = [] }: People): readonly Period[] {
