@@ -35,6 +35,11 @@ export class LinkClock {
   private quickest = -1
   private creptAt = 0
 
+  /** The other end has echoed a frame, so the link is open both ways. */
+  get isConfirmed(): boolean {
+    return this.hasRoundTrip
+  }
+
   /** Notes a frame's arrival, and returns how much longer than the quickest it took. */
   arrive(now: number, stamp: number): number {
     this.lastStamp = stamp

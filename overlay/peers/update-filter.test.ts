@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest'
+import { LinkClock } from '../links/clock.js'
+import { Pose } from '../motion/pose.js'
 import { tune } from '../tuning.js'
 import { UpdateFilter } from './update-filter.js'
 import { KnownPeer } from './known.js'
@@ -19,4 +21,25 @@ test('refused sources are asked in turn, so a primary source that owes a place i
     updateFilter.sweep(known)
   }
   expect(sources.map(({ notices }) => notices.length > 0)).toEqual([true, true, true])
+})
+
+test("a relay's poses count until the subject's own link is open both ways", () => {
+  const clock = new LinkClock()
+  const taken: number[] = []
+  const core = {
+    now: 1000,
+    tuning: tune({ aoi: 50, maxSpeed: 10 }),
+    budget: { stretchAt: () => 1 },
+    peerTable: { takePose: (_: KnownPeer, { time }: Pose) => taken.push(time) }
+  }
+  const relay = { isTrusted: true }
+  const known = Object.assign(new KnownPeer(1), { link: { isListed: true, clock }, primary: relay, sources: [relay] })
+  known.siteX = 0
+  known.pose.time = 700
+  const relayPose = (time: number) =>
+    new UpdateFilter(core as never).receive(known, Object.assign(new Pose(), { time }), undefined, relay as never)
+  relayPose(800)
+  clock.echoed(1000, 800, 0)
+  relayPose(900)
+  expect(taken).toEqual([800])
 })

@@ -97,7 +97,8 @@ export class UpdateFilter {
     const agrees = isHeld && this.agrees(known, pose) && (!place || place.zone === known.place.zone)
     const isDisputed = isHeld && !agrees && this.isComparable(known, place)
     if (from.isDistrusted && primary?.isDistrusted === false && (agrees || isDisputed)) reputation.compare(from, agrees)
-    if (known.listedLink) {
+    // A dialler's own poses begin only a round trip after its hello, and until then the relays' still count.
+    if (known.listedLink?.clock.isConfirmed) {
       if (isDisputed) reputation.strike(from)
       return agrees
     }
