@@ -18,7 +18,7 @@ const DIAL_BURST = 8
 /** Of two peers that want each other, the higher incarnation id waits this long for the other's dial. */
 const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
-/** A change of links costs more at first than it saves, and makes others relay more. So they are shed slowly. */
+/** A change of links costs more at first than it saves, and makes others relay more. So they are shed slowly, short of starving. */
 const SHED_GAP_MS = 3000
 const MAX_PENDING_DIALS = 16
 /** Where few are in sight, a link stays until its avatar is this far from coming into sight: in a fast world that is further. */
@@ -74,7 +74,8 @@ export class LinkSelector {
     this.measureCrowd()
     if (core.self.place.isPlaced) this.dialUseful()
     if (!core.budget.shedsOptionalLinks) this.shedAt = core.now + SHED_GAP_MS
-    else if (core.now >= this.shedAt && this.evict(false)) this.shedAt = core.now + SHED_GAP_MS
+    else if ((core.now >= this.shedAt || core.budget.isStarved) && this.evict(false))
+      this.shedAt = core.now + SHED_GAP_MS
     let kept = core.links.active.filter(link => link.need !== UNNEEDED && link.need !== EVICTED).length
     for (const link of core.links.active) {
       let need = this.needFor(link)

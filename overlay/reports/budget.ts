@@ -8,6 +8,7 @@ const MAX_CROWD_STRETCH = 6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 16
 const COARSENESS_STEP = 1.3
+const STARVED_STEP = 2
 /** A burst is a queue of its own. */
 const BURST_SECONDS = 0.3
 const MESSAGE_SHARE = 0.4
@@ -66,6 +67,11 @@ export class Budget {
     return this.spentPerSecond < 0.6 * this.bytesPerSecond
   }
 
+  /** Under the user's budget, which does not rise again as an estimate does, even news of peers is being held back. */
+  get isStarved(): boolean {
+    return this.bytesPerSecond === this.allowedPerSecond && !this.affords(PRESENCE)
+  }
+
   /** No optional link is taken on. */
   get refusesOptionalLinks(): boolean {
     return this.coarseness > MAX_COARSENESS / 2
@@ -119,7 +125,8 @@ export class Budget {
     const use = (1000 * (this.spent - this.spentOnPeerRecords)) / AVERAGE_MS / aim
     this.spent *= 1 - SWEEP_MS / AVERAGE_MS
     this.spentOnPeerRecords *= 1 - SWEEP_MS / AVERAGE_MS
-    if (use > 0.95) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * COARSENESS_STEP)
+    const step = this.isStarved ? STARVED_STEP : COARSENESS_STEP
+    if (use > 0.95 || this.isStarved) this.coarseness = Math.min(MAX_COARSENESS, this.coarseness * step)
     else if (use < 0.85) this.coarseness = Math.max(1, this.coarseness / COARSENESS_STEP)
   }
 }

@@ -65,9 +65,7 @@ test('fifty who rush in on tight budgets form no islands', () => {
   expect(peers.map(peer => sim.look(peer).length)).toEqual(Array(50).fill(49))
 })
 
-// A known fault, with about one seed in two: a relay that needs five times its budget leaves a far peer unseen. Drop
-// `fails` once this seed passes.
-test.fails('an upload budget is kept, at the cost of the far before the near', () => {
+test('an upload budget is kept, at the cost of the far before the near', () => {
   const run = (uploadBudget?: number) => {
     const sim = createSimulation({ maxSpeed: 3.5, uploadBudget })
     const peers = populate(sim, 40, 40)
@@ -91,6 +89,14 @@ test.fails('an upload budget is kept, at the cost of the far before the near', (
   expect(bound.bytes.max).toBeLessThan(1500 * 1.1)
   expect(bound.far).toBeLessThan(3)
   expect(bound.near - free.near).toBeLessThan((bound.far - free.far) / 2)
+})
+
+test.each(SEEDS)('a crowd on a tight budget gives up links, and not sight of each other (seed %i)', seed => {
+  const sim = createSimulation({ seed, maxSpeed: 3.5, uploadBudget: 1500 })
+  const peers = populate(sim, 40, 25)
+  sim.runFor(20_000)
+  circle(sim, peers, 10)
+  expect(mean(peers.map(peer => sim.look(peer).length))).toBeGreaterThan(0.99 * 39)
 })
 
 test('a slow uplink sheds old poses, so that what arrives stays recent', () => {
