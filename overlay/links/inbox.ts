@@ -87,6 +87,7 @@ function readMessages(core: Core, link: ActiveLink, delayMs: number, isHello = f
   if (link.isPinged && delayMs < core.tuning.suspectAfterMs) {
     link.isPinged = link.isSuspect = false
     core.links.relist(link)
+    core.linkLists.outdateCells(link.peer)
   }
   while (!reader.isDone && isActive(link)) {
     const kind = reader.varint(code.FIRST_POSE + code.MAX_REFERENCE)

@@ -30,6 +30,8 @@ export class LinkTable {
   listVersion = 0
   /** Active links that have ended with no goodbye. */
   losses = 0
+  /** Some link has been pinged for its silence, as of the last tick. */
+  hasOverdue = false
   private opened = 0
   /** No link was last heard before then. */
   private allHeardAt = 0
@@ -152,15 +154,24 @@ export class LinkTable {
     this.core.outbox.flushWithin(link, 0)
   }
 
+  /** Leaves it out of the link list until it is heard from. */
+  suspect(link: Link): void {
+    if (!link.isPinged) this.ping(link)
+    link.isPinged = link.isSuspect = true
+    this.relist(link)
+  }
+
   /** Pings, suspects and finally closes silent links. */
   checkSilence(): void {
     const { livenessTime, tuning } = this.core
+    this.hasOverdue = false
     if (livenessTime - this.allHeardAt < tuning.pingAfterMs) return
     this.allHeardAt = livenessTime
     for (let i = this.active.length - 1; i >= 0; i--) {
       const link = this.active[i]
       this.allHeardAt = Math.min(this.allHeardAt, link.heardAt)
       if (livenessTime - link.heardAt >= tuning.pingAfterMs) this.endureSilence(link)
+      this.hasOverdue ||= link.isPinged
     }
   }
 
@@ -175,10 +186,8 @@ export class LinkTable {
     else if (!link.isPinged) {
       link.isPinged = true
       this.ping(link)
-    } else if (!link.isSuspect && silenceMs > tuning.suspectAfterMs + link.clock.roundTripMs) {
-      link.isSuspect = true
-      this.relist(link)
-    }
+      core.reportTable.standInFor(link.peer)
+    } else if (silenceMs > tuning.suspectAfterMs + link.clock.roundTripMs) this.suspect(link)
   }
 
   sweep(): void {

@@ -117,7 +117,7 @@ export class Join {
     }
     if (core.links.active.length === 0) return
     if (next) this.shortCut(Math.sqrt(squareApart(next, core.self)) / core.tuning.rangeMetres)
-    else if (core.now - this.progressAt > SETTLE_MS) this.finish()
+    else if (core.now - this.progressAt > SETTLE_MS && core.links.active.some(link => !link.isSuspect)) this.finish()
   }
 
   /** False if the answer is not for a join. */
@@ -168,10 +168,11 @@ export class Join {
     return best
   }
 
-  private isCandidate({ link, peerRecord, isBeingDialled, wantedSince, retryAt }: KnownPeer): boolean {
+  private isCandidate({ link, peerRecord, isBeingDialled, wantedSince, retryAt, sources }: KnownPeer): boolean {
     const { now, links, quarantine } = this.core
     if (link) return !link.isSuspect
     if (isBeingDialled) return now - wantedSince < STEP_TIMEOUT_MS
+    if (!peerRecord && sources.every(source => source.isSuspect)) return false
     if (!peerRecord) return wantedSince < this.beganAt || now - wantedSince < PEER_RECORD_TIMEOUT_MS
     return now >= retryAt && !links.hasKey(peerRecord.key) && !quarantine.refuses(peerRecord)
   }

@@ -23,9 +23,13 @@ export function isNearlyInView({ now, avatar, tuning }: Core, { pose }: KnownPee
 }
 
 export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): void {
-  const { now, self, outbox } = core
+  const { now, self, outbox, join, links } = core
+  const asked = known.peerRecordAskedOf
+  if (asked && now < known.peerRecordDueAt) return
+  // A newcomer's few links are all that it has, so it cannot wait for a heartbeat to learn that one has crashed.
+  if (asked && !join.hasSettled && now - asked.heardAt > FIRST_TIMEOUT_MS + asked.clock.roundTripMs) links.suspect(asked)
   const source = known.link ?? primary ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
-  if (!source || source.isBackedUp || (known.peerRecordAskedOf && now < known.peerRecordDueAt)) return
+  if (!source || source.isBackedUp) return
   const patienceMs = known.isEnclosing || known.isPeerRecordOwed ? 0 : patienceOfPeerRecord(core, self, known)
   if (known.lackedSince === NEVER) known.lackedSince = now
   // The answer may be in a queue, which a second copy would lengthen.

@@ -1,6 +1,6 @@
 // This peer's cell in the Voronoi diagram of a receiver's links: the area that it must report to that receiver. The
 // receiver's other links are the rivals. A point is in the cell if no rival is nearer, so no polygon is ever computed.
-// A rival that this peer does not know only widens the cell.
+// A rival that this peer does not know only widens the cell, and so does one whose heartbeat is overdue.
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
 import { star } from '../geometry/star.js'
@@ -22,7 +22,7 @@ let strangers = new Int32Array(256)
 export const strangerAt = (rank: number): number => strangers[rank]
 
 /** Returns the number of strangers. The other functions here are about the link that this was last called for. */
-export function gatherRivals({ peerTable, linkLists }: Core, { slot }: ActiveLink): number {
+export function gatherRivals({ peerTable, linkLists, links }: Core, { slot }: ActiveLink): number {
   const { words } = linkLists
   const word = wordOf(slot)
   const shift = 31 - Math.clz32(bitOf(slot))
@@ -35,7 +35,8 @@ export function gatherRivals({ peerTable, linkLists }: Core, { slot }: ActiveLin
     listed += (words[2 * index + word] >> shift) & 1
   }
   for (let rival = 0; rival < listed; rival++) {
-    sites[2 * rival] = peerTable.sites[2 * indices[rival]]
+    const isOverdue = links.hasOverdue && peerTable.all[indices[rival]].link?.isPinged
+    sites[2 * rival] = isOverdue ? NaN : peerTable.sites[2 * indices[rival]]
     sites[2 * rival + 1] = peerTable.sites[2 * indices[rival] + 1]
   }
   count = listed

@@ -55,6 +55,14 @@ export class ReportTable {
     if (!known.place.isPlaced) this.nextReviewAt = 0
   }
 
+  /** Its heartbeat is overdue. Its other links are about to lose it, so its share of their cells is taken over at once. */
+  standInFor(known: KnownPeer): void {
+    const { links, linkLists, now } = this.core
+    for (const link of links.active) if (linkLists.has(link, known)) link.shrankAt = now
+    linkLists.outdateCells(known)
+    this.nextReviewAt = 0
+  }
+
   ownSiteChanged(): void {
     this.isEnclosingStale = true
     for (const link of this.core.links.active) link.isCellStale = true

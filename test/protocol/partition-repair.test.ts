@@ -59,22 +59,16 @@ describe.each(SEEDS)('seed %i', seed => {
     circle(sim, rest, 3, () => expect(rest.filter(peer => sighting(peer, crasher))).toEqual([]))
   })
 
-  // A known fault, with about one seed in 30: one who was linked to the old start waits until that link is suspect, and
-  // then for the new peer record, which takes up to 3.2 s. Drop `fails` once this seed passes.
-  test(
-    'a peer that crashes and is back at once is never seen twice, and soon in its new place',
-    { fails: seed === 2 },
-    () => {
-      const sim = createSimulation({ seed })
-      const [old, ...rest] = populate(sim, 40, 30)
-      const reborn = sim.restart(old, { position: [15, 0, 15] })
-      for (let step = 0; step < 80; step++) {
-        sim.runFor(100)
-        for (const peer of rest) expect(sim.look(peer).filter(({ id }) => id === old.id).length).toBeLessThan(2)
-        if (step >= 30) expect(Math.max(...rest.map(peer => errorOf(peer, reborn)))).toBeLessThan(0.02)
-      }
+  test('a peer that crashes and is back at once is never seen twice, and soon in its new place', () => {
+    const sim = createSimulation({ seed })
+    const [old, ...rest] = populate(sim, 40, 30)
+    const reborn = sim.restart(old, { position: [15, 0, 15] })
+    for (let step = 0; step < 80; step++) {
+      sim.runFor(100)
+      for (const peer of rest) expect(sim.look(peer).filter(({ id }) => id === old.id).length).toBeLessThan(2)
+      if (step >= 30) expect(Math.max(...rest.map(peer => errorOf(peer, reborn)))).toBeLessThan(0.02)
     }
-  )
+  })
 
   test.each([2000, 4500, 20_000])('a peer frozen for %i ms returns without a burst, and evicts nobody', durationMs => {
     const sim = createSimulation({ seed, maxSpeed: 3.5 })
