@@ -37,7 +37,12 @@ test("a relay's poses count until the subject's own link is open both ways", () 
   known.siteX = 0
   known.pose.time = 700
   const relayPose = (time: number) =>
-    new UpdateFilter(core as never).receive(known, Object.assign(new Pose(), { time }), undefined, relay as never)
+    new UpdateFilter(core as never).receive(
+      known,
+      Object.assign(new Pose(), { time, sequence: time / 100 }),
+      undefined,
+      relay as never
+    )
   relayPose(800)
   clock.echoed(1000, 800, 0)
   relayPose(900)

@@ -147,15 +147,12 @@ test('a walk that ended early, at a peer with no links yet, is taken up again', 
   expect(errorOf(far, joiner)).toBeLessThan(0.02)
 })
 
-test.each([1, 2, 3, 4])(
-  'a joiner whose guide crashes in mid-sentence goes on by those it has heard of (seed %i)',
-  seed => {
-    const sim = createSimulation({ seed, latencyMs: [50, 50] })
-    const [guide, ...rest] = populate(sim, 20, 30)
-    const joiner = sim.add([guide.position[0] + 20, 0, guide.position[2]], { via: guide })
-    while (joiner.overlay.stats.known < 2) sim.runFor(5)
-    sim.crash(guide)
-    sim.runFor(4000)
-    expect(rest.filter(peer => !sighting(peer, joiner))).toEqual([])
-  }
-)
+test.each(SEEDS)('a joiner whose guide crashes in mid-sentence goes on by those it has heard of (seed %i)', seed => {
+  const sim = createSimulation({ seed, latencyMs: [50, 50] })
+  const [guide, ...rest] = populate(sim, 20, 30)
+  const joiner = sim.add([guide.position[0] + 1, 0, guide.position[2]], { via: guide })
+  while (joiner.overlay.stats.known < 2) sim.runFor(5)
+  sim.crash(guide)
+  sim.runFor(2500)
+  expect(rest.filter(peer => !sighting(peer, joiner))).toEqual([])
+})
