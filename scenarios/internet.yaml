@@ -2,7 +2,7 @@
 vorld: 1
 title: Vorld and its rivals on the internet
 description: >-
-  Players who stop, start and steer, with about 15 in each radius. They sit in cities round the world, on home and mobile
+  Players who stop, start and steer, in a square sized for 15 in a radius. They sit in cities round the world, on home and mobile
   links, and have an unreliable channel. Sessions are Weibull with a mean of two minutes, and half end in a crash. The
   server has no limits and never fails, and its bytes are in no peer's figures.
 peers: 200
@@ -15,16 +15,16 @@ seeds: 3
 sweep: { protocol: [vorld, von, psense, quon, donnybrook, server] }
 labels: { server: one server }
 plots:
-  - { plot: recall, against: upWithHeaders, x: { scale: log } }
-  - recall
+  - { plot: recall, overview: true }
+  - { plot: drift, overview: true }
+  - { plot: discovery, overview: true }
+  - { plot: links, overview: true }
+  - { plot: upWithHeaders, overview: true }
+  - { plot: busiestUp, overview: true, y: { label: 'payload of the busiest peer or server (B/s)' } }
+  - { plot: recall, against: upWithHeaders }
   - ghosts
-  - drift
   - driftP99
-  - discovery
   - islands
   - up
-  - upWithHeaders
-  - busiestUp
-  - links
   - joinSeconds
 quick: { peers: 30, duration: 16, measureFrom: 8, seeds: 2 }

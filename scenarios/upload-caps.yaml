@@ -2,7 +2,7 @@
 vorld: 1
 title: A crowd on thin uplinks
 description: >-
-  About 50 players are in each radius, and every peer's uplink carries so many bytes of payload. No protocol is told of
+  The square is sized for 50 players in a radius, and every peer's uplink carries so many bytes of payload. No protocol is told of
   the cap. The server has none.
 peers: 150
 duration: 60

@@ -66,7 +66,9 @@ export function course(cases: Cases, groups: readonly Group[], settings: PlotSet
     return runs.length > 2 && groups.length <= MAX_BANDED ? points : points.map(({ x, y }) => ({ x, y }))
   })
   const x: Axis = { label: 'time (s)', scale: 'linear', ...settings.x }
-  return series && { ...settings, form: 'curves', x, y: axisOf(cases, metric, settings.y), series }
+  // On the scale of nines, each single miss would be a spike.
+  const y = axisOf(cases, metric, { ...(metric === 'recall' && { scale: 'linear' }), ...settings.y })
+  return series && { ...settings, form: 'curves', x, y, series }
 }
 
 export function distribution(cases: Cases, groups: readonly Group[], settings: PlotSettings): Chart | undefined {
@@ -76,7 +78,13 @@ export function distribution(cases: Cases, groups: readonly Group[], settings: P
   )
   const x = { label: cases.label(settings.plot, DISTRIBUTED[metric]), ...settings.x }
   // Most neighbours are listed before they enter, so all that differs is in the tail.
-  const y: Axis = { label: 'CDF', isShare: true, scale: metric === 'discovery' ? 'nines' : 'linear', ...settings.y }
+  const y: Axis = {
+    label: 'CDF',
+    isShare: true,
+    base: 0,
+    scale: metric === 'discovery' ? 'nines' : 'linear',
+    ...settings.y
+  }
   return series && { ...settings, form: 'distribution', x, y, series }
 }
 
@@ -98,9 +106,9 @@ export function byKind(cases: Cases, groups: readonly Group[], settings: PlotSet
 }
 
 function axisOf(cases: Cases, metric: MetricName, settings: AxisSettings | undefined): Axis {
-  const scale = RECALLS.includes(metric) ? 'nines' : undefined
+  const usual = RECALLS.includes(metric) ? ({ scale: 'nines', base: 0.99 } as const) : { base: 0 }
   const isShare = SHARES.includes(metric) || settings?.scale === 'nines'
-  return { label: cases.label(metric, labelOf(metric)), isShare, scale, ...settings }
+  return { label: cases.label(metric, labelOf(metric)), isShare, ...usual, ...settings }
 }
 
 function pointAt(x: number, found: Estimate | undefined): Point[] {

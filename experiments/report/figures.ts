@@ -19,8 +19,8 @@ export interface Figure {
   /** Of its file. */
   name: string
   section: string
-  /** Missing if the scenario asks for what no run has. */
-  chart: Chart | undefined
+  /** Its panels. None if the scenario asks for what no run has. */
+  charts: Chart[]
 }
 
 export function figuresOf({ plots, against, labels, plotSize }: Presentation, outcomes: readonly Outcome[]): Figure[] {
@@ -39,12 +39,16 @@ export function figuresOf({ plots, against, labels, plotSize }: Presentation, ou
   const usual = plots || outcomes.length === 1 ? [] : defaultMetrics(outcomes)
   const unasked = [...usual, ...ALWAYS].filter(name => !plots?.some(({ plot }) => plot === name))
   const uses = new Map<string, number>()
-  return [...(plots ?? []), ...unasked.map((plot): PlotSettings => ({ plot }))].flatMap(settings => {
+  const panels: Chart[] = []
+  const figures = [...(plots ?? []), ...unasked.map((plot): PlotSettings => ({ plot }))].flatMap(settings => {
     const [section, chart] = chartOf({ size: plotSize, ...settings })
     const name = settings.against === undefined ? settings.plot : `${settings.plot}-against-${settings.against}`
     const use = uses.set(name, (uses.get(name) ?? 0) + 1).get(name)!
-    return chart || plots?.includes(settings) ? { name: use > 1 ? `${name}-${use}` : name, section, chart } : []
+    if (chart && settings.overview) panels.push(chart)
+    if (!chart && !plots?.includes(settings)) return []
+    return { name: use > 1 ? `${name}-${use}` : name, section, charts: chart ? [chart] : [] }
   })
+  return panels.length > 0 ? [{ name: 'overview', section: 'Overview', charts: panels }, ...figures] : figures
 }
 
 function defaultMetrics(outcomes: readonly Outcome[]): string[] {

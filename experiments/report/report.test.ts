@@ -36,7 +36,7 @@ const OUTCOMES = ['vorld', 'von', '<own> & "odd"\0.js'].flatMap((protocol, rank)
 
 function svgsOf(presentation: Presentation, outcomes = OUTCOMES): Record<string, string> {
   return Object.fromEntries(
-    figuresOf(presentation, outcomes).map(({ name, chart }) => [name, chart ? draw(chart) : ''])
+    figuresOf(presentation, outcomes).map(({ name, charts }) => [name, charts.length > 0 ? draw(charts) : ''])
   )
 }
 
@@ -88,8 +88,8 @@ test.each([undefined, 'linear', 'log', 'nines'] as const)(
       ]
     ]) {
       const { options, at, ticks } = scaleOf(
-        { label: '', isShare: true, scale },
-        { means, ends, isFromZero: true },
+        { label: '', isShare: true, base: 0.99, scale },
+        { means, ends },
         200,
         false
       )
@@ -144,6 +144,18 @@ test('a scenario sets labels, ranges, scales and sizes', () => {
   expect(drift).toBe('')
 })
 
+test('the overview sets the plots that ask for it in two columns', () => {
+  const plots = ['recall', 'up', 'drift-distribution', 'own.debt'].map((plot, at) => ({ plot, overview: at < 3 }))
+  const { root } = parseXml(svgsOf({ plots, plotSize: [300] }).overview)
+  expect(root!.attributes.width).toBe('628')
+  expect(['neighbours seen', 'upload per peer', 'CDF', 'debt'].map(label => root!.text.includes(label))).toEqual([
+    true,
+    true,
+    true,
+    false
+  ])
+})
+
 test('cases that each change another setting get a row each', () => {
   const outcomes = [{}, { a: 0 }, { b: 0 }].map(swept => outcomeOf({ a: undefined, b: undefined, ...swept }, { up: 7 }))
   const { up } = svgsOf({ labels: { 'b=0': 'no b' } }, outcomes)
@@ -153,5 +165,5 @@ test('cases that each change another setting get a row each', () => {
 test('a plot takes a point for each second of two days', () => {
   const points = Array.from({ length: 2 * 86_400 }, (_, x) => ({ x, y: x % 2 }))
   const series = [{ name: '', look: lookOf(0, 0, false), points }]
-  expect(draw({ form: 'curves', x: { label: 'time (s)' }, y: { label: 'up' }, series })).not.toContain('NaN')
+  expect(draw([{ form: 'curves', x: { label: 'time (s)' }, y: { label: 'up' }, series }])).not.toContain('NaN')
 })

@@ -28,7 +28,10 @@ pre { background: #f5f5f5; padding: 1em; overflow-x: auto }`
 type Drawn = Figure & { svg: string | undefined }
 
 export function writeReport(folder: string, scenario: Scenario, outcomes: readonly Outcome[], code: string): void {
-  const figures = figuresOf(scenario, outcomes).map(one => ({ ...one, svg: one.chart && draw(one.chart) }))
+  const figures = figuresOf(scenario, outcomes).map(one => ({
+    ...one,
+    svg: one.charts.length > 0 ? draw(one.charts) : undefined
+  }))
   const plots = figures.flatMap(({ name, svg }) => (svg === undefined ? [] : [[join('plots', `${name}.svg`), svg]]))
   const files = [
     ...Object.entries(tablesOf(outcomes)),

@@ -32,9 +32,10 @@ const axis = z
       .meta({ title: 'two numbers, such as [0, 10]', description: 'A share is from 0 to 1.' })
   })
   .partial()
+const overview = z.boolean().describe('Also draw it as a panel of overview.svg.')
 const plot = z.strictObject({
   plot: name,
-  ...z.object({ against, title: label, x: axis, y: axis, size }).partial().shape
+  ...z.object({ against, title: label, x: axis, y: axis, size, overview }).partial().shape
 })
 
 export const PRESENTATION = z

@@ -7,6 +7,8 @@ export interface Axis extends AxisSettings {
   label: string
   /** Shown as a percentage. */
   isShare?: boolean
+  /** A linear axis holds this too. */
+  base?: number
 }
 
 export interface Look {

@@ -27,12 +27,7 @@ export function linesPlot({ form, x: across, y: up, series, size = [] }: Lines):
   const valuesOf = (...keys: Array<keyof Point>): number[] =>
     keys.flatMap(key => points.flatMap(point => point[key] ?? []))
   const tall = height - TOP_MARGIN - BOTTOM_MARGIN
-  const y = scaleOf(
-    up,
-    { means: valuesOf('y'), ends: valuesOf('low', 'high'), isFromZero: true },
-    tall - 2 * INSET,
-    false
-  )
+  const y = scaleOf(up, { means: valuesOf('y'), ends: valuesOf('low', 'high') }, tall - 2 * INSET, false)
   const labelLines = Math.ceil(widthOf(up.label) / (tall + BOTTOM_MARGIN / 2))
   const marginLeft = labelLines * LINE_HEIGHT + widestOf(y.ticks.map(y.format)) + 12
   const xs = valuesOf('x')

@@ -2,13 +2,15 @@
 import * as Plot from '@observablehq/plot'
 import { groupBy } from '../../../src/model/lists.js'
 import type { Rows } from './chart.js'
-import { BOTTOM_MARGIN, bottomAxis, DEFAULT_WIDTH, INSET, markerOf, overhangOf, WHISKER } from './parts.js'
+import { BOTTOM_MARGIN, bottomAxis, DEFAULT_WIDTH, GRID, INSET, markerOf, overhangOf, WHISKER } from './parts.js'
 import { scaleOf } from './scales.js'
 import { figure, fitted, LINE_HEIGHT, percent, widestOf } from './text.js'
 
 /** Between rows, in marks. */
 const ROW_GAP = 0.45
-const MOST_NAME_SHARE = 0.4
+const MOST_NAME_SHARE = 0.5
+/** Names longer than so many pixels make the plot wider. */
+const SHORT_NAME = 90
 
 export function rowsPlot({ value, rows, series, size = [] }: Rows): Plot.PlotOptions {
   const all = series.flatMap(({ look, points }) => points.map(point => ({ ...point, look })))
@@ -25,17 +27,13 @@ export function rowsPlot({ value, rows, series, size = [] }: Rows): Plot.PlotOpt
       place: top + (1 + ROW_GAP) / 2 + at
     }))
   })
-  const [width = DEFAULT_WIDTH, height = Math.ceil(depth * LINE_HEIGHT + BOTTOM_MARGIN)] = size
+  const roomy = Math.ceil(Math.min(widestOf(rows.map(({ name }) => name)) - SHORT_NAME, DEFAULT_WIDTH))
+  const [width = DEFAULT_WIDTH + Math.max(0, roomy), height = Math.ceil(depth * LINE_HEIGHT + BOTTOM_MARGIN)] = size
   const nameOf = ({ name }: { name: string }): string => fitted(name, MOST_NAME_SHARE * width)
   const figureOf = ({ y }: { y: number }): string => (value.isShare ? percent(y) : figure(y, 3))
   const [marginLeft, figures] = [widestOf(names.map(nameOf)) + 10, widestOf(marks.map(figureOf)) + 12]
   const ends = all.flatMap(({ low, high }) => (low === undefined ? [] : [low, high!]))
-  const x = scaleOf(
-    value,
-    { means: all.map(({ y }) => y), ends, isFromZero: true },
-    width - marginLeft - figures - 2 * INSET,
-    true
-  )
+  const x = scaleOf(value, { means: all.map(({ y }) => y), ends }, width - marginLeft - figures - 2 * INSET, true)
   const [marginRight, clip] = [Math.max(figures, overhangOf(x)), value.range !== undefined]
   const frame = { width, height, marginLeft: Math.max(marginLeft, overhangOf(x)), marginRight }
   return {
@@ -45,6 +43,7 @@ export function rowsPlot({ value, rows, series, size = [] }: Rows): Plot.PlotOpt
     x: { ...x.options, inset: INSET },
     y: { domain: [depth, 0], axis: null },
     marks: [
+      Plot.ruleY(marks, { y: 'place', ...GRID, strokeDasharray: '1 3' }),
       bottomAxis(x, value, frame),
       Plot.text(names, { y: 'place', text: nameOf, frameAnchor: 'left', textAnchor: 'end', dx: -6 }),
       Plot.text(marks, { y: 'place', text: figureOf, frameAnchor: 'right', dx: marginRight - 2 }),

@@ -9,6 +9,8 @@ const LOG_SPAN = 25
 const MAX_DECADES = 4
 /** The scale of nines always tells this share from the whole. */
 const LEAST_NINES = 1e-3
+/** Its last tick before the whole is no finer than this, which is about one miss in a few samples. */
+const MOST_NINES = 1e-4
 const TICK_GAP = 30
 
 export interface Scale {
@@ -23,7 +25,6 @@ export interface Values {
   means: readonly number[]
   /** Of their intervals. */
   ends?: readonly number[]
-  isFromZero?: boolean
   /** Ticks to prefer, if they have room. */
   marked?: readonly number[]
 }
@@ -50,7 +51,7 @@ export function scaleOf(axis: Axis, values: Values, pixels: number, isAcross: bo
   const range = axis.range?.map(at).sort((a, b) => a - b)
   const { options, place, choices } =
     kind === 'linear'
-      ? linear(range, values.isFromZero ? [0, ...all] : all)
+      ? linear(range, axis.base === undefined ? all : [axis.base, ...all])
       : logarithmic(range, means.map(at), all.map(at), kind === 'nines')
   const [low, high] = options.domain
   const areApart = (a: number, b: number): boolean =>
@@ -96,7 +97,7 @@ function logarithmic(range: number[] | undefined, means: number[], all: number[]
   const high = range?.[1] ?? roundUp(Math.max(mostOf(all), isNines ? LEAST_NINES : 0) || 1)
   const low = range?.[0] ?? (isNines || leastOf(all) === 0 ? 0 : roundDown(leastOf(all) / 1.001))
   const least = leastOf(means.filter(value => value > 0))
-  const smallest = Math.min(high, isNines ? Math.min(10 * least, LEAST_NINES) : least)
+  const smallest = Math.min(high, isNines ? Math.max(MOST_NINES, Math.min(10 * least, LEAST_NINES)) : least)
   const first = decadeOf(low || Math.max(smallest, high / 10 ** MAX_DECADES))
   const decades = Array.from(
     { length: Math.ceil(Math.log10(high) - Math.log10(first)) + 1 },
