@@ -10,7 +10,7 @@ export const OWN = 7
 export const KINDS = ['queries', 'hellos', 'hellos', 'poses', 'notices', 'goodbyes', 'holds']
 export const METRICS: Protocol['metrics'] = { rejoins: 'sum' }
 
-export const REVIEW_MS = 200
+const REVIEW_MS = 200
 /** A neighbour is let go only this much further out than it was taken on. */
 const STICKINESS = 1.1
 /** A query is lost if a peer on its way has crashed. */
@@ -19,14 +19,17 @@ const QUERY_EVERY_MS = 1500
 const OVERDUE_MS = 1.25 * HEARTBEAT_MS
 /** A link outlasts its need by as long, since those who took its place may have crashed. */
 const GRACE_MS = OVERDUE_MS
+/** A peer is not named again within this time, since it has not been dropped yet. */
+const MEMORY_MS = GRACE_MS - 500
 /** Those last met, through whom a peer that is left alone joins again. */
 const STOCK = 20
 
 export interface Neighbour {
+  readonly metAt: number
   radius: number
   wantedAt: number
-  /** Those that it has been told of, and that still concern it. */
-  knows: Set<Address>
+  /** Those that it has been told of, and when each last concerned it. */
+  readonly knows: Map<Address, number>
   hasGreeted: boolean
   /** Bits that say what it holds this peer as, and what this peer has told it that it is held as. */
   holds: number
@@ -204,7 +207,7 @@ export abstract class MutualPeer implements Agent {
     const { id } = state
     this.view.take(state, host.now)
     const { aoi } = host.world
-    this.neighbours.set(id, { radius: aoi, wantedAt: host.now, knows: new Set(), hasGreeted: false, holds: 0, held: 0 })
+    this.neighbours.set(id, { metAt: host.now, radius: aoi, wantedAt: host.now, knows: new Map(), hasGreeted: false, holds: 0, held: 0 })
     this.stock = [...this.stock.filter(other => other !== id).slice(1 - STOCK), id]
     this.changed?.(id)
     // Its next move is reckoned from what all the others have.
@@ -242,14 +245,14 @@ export abstract class MutualPeer implements Agent {
     }
   }
 
-  private notify(to: Address, neighbour: Neighbour, named: readonly State[]): void {
-    if (named.length === 0 && neighbour.knows.size === 0) return
-    const [knows, states] = [new Set<Address>(), new Array<State>()]
+  private notify(to: Address, { knows }: Neighbour, named: readonly State[]): void {
+    const { now } = this.host
+    const states: State[] = []
     for (const one of named) {
-      if (!knows.has(one.id) && !neighbour.knows.has(one.id)) states.push(one)
-      knows.add(one.id)
+      if (!knows.has(one.id)) states.push(one)
+      knows.set(one.id, now)
     }
-    neighbour.knows = knows
+    if (knows.size > named.length) for (const [id, at] of knows) if (now - at > MEMORY_MS) knows.delete(id)
     if (states.length > 0) this.host.send(to, { type: NOTICE, states })
   }
 

@@ -14,13 +14,16 @@ export const psense: Protocol = {
   createPeer: host => new PsensePeer(host)
 }
 
+type List = ReadonlySet<Address>
+const NOBODY: List = new Set()
+
 class PsensePeer extends MutualPeer {
   /** For each of this peer's sensors, its sectors as bits. */
   private sectorsOf = new Map<Address, number>()
   /** This peer's receivers; undefined after a change. */
-  private receivers: ReadonlySet<Address> | undefined
+  private receivers: { list: List; changesSince: Map<List, number[]> } | undefined
   /** For each neighbour, the list that it has been sent, and its own. */
-  private readonly sentLists = new WeakMap<Neighbour, ReadonlySet<Address>>()
+  private readonly sentLists = new WeakMap<Neighbour, List>()
   private readonly lists = new WeakMap<Neighbour, Set<Address>>()
 
   protected anchorsOf(centre: State, among: readonly State[]): State[] {
@@ -38,12 +41,10 @@ class PsensePeer extends MutualPeer {
       if (sectors & ~neighbour.held) this.hold(id, neighbour, sectors)
       if (!this.sentLists.has(neighbour)) this.sendList(id, neighbour)
     }
-    const theirs = present.map(({ id }) => lists.get(neighbours.get(id)!))
+    const missed = this.missedBy(present)
     return (other, neighbour) => {
-      const { holds, radius } = neighbour
-      const forwarded = present.filter(
-        (one, rank) => one !== other && this.reaches(one, radius, other) && theirs[rank]?.has(other.id) === false
-      )
+      const { holds } = neighbour
+      const forwarded = missed.get(other) ?? []
       if (holds === 0) return forwarded
       const suggested = this.sensorsOf(other, everyone).filter(
         (one, sector): one is State => !!one && one !== self && (holds & (1 << sector)) !== 0
@@ -70,14 +71,33 @@ class PsensePeer extends MutualPeer {
     this.receivers = undefined
   }
 
+  /** For each neighbour, those in whose radius it is, and who do not list it. */
+  private missedBy(present: readonly State[]): Map<State, State[]> {
+    const { now } = this.host
+    const missed = new Map<State, State[]>()
+    const [xs, zs] = [xAt, zAt].map(at => present.map(one => at(one, now)))
+    const square = this.reachOf(this.radius) ** 2
+    present.forEach((sender, from) => {
+      const list = this.lists.get(this.neighbours.get(sender.id)!)
+      for (let to = 0; list && to < present.length; to++) {
+        if (to === from || (xs[to] - xs[from]) ** 2 + (zs[to] - zs[from]) ** 2 > square || list.has(present[to].id)) continue
+        missed.set(present[to], [...(missed.get(present[to]) ?? []), sender])
+      }
+    })
+    return missed
+  }
+
   /** Only what has changed. The complement of an address takes it off the list. */
   private sendList(to: Address, neighbour: Neighbour): void {
-    const list = (this.receivers ??= new Set(this.neighbours.keys()))
-    const sent = this.sentLists.get(neighbour)
+    const { list, changesSince } = (this.receivers ??= { list: new Set(this.neighbours.keys()), changesSince: new Map() })
+    const sent = this.sentLists.get(neighbour) ?? NOBODY
     if (sent === list) return
-    const gone = [...(sent ?? [])].filter(id => !list.has(id)).map(id => ~id)
+    if (!changesSince.has(sent)) {
+      const gone = [...sent].filter(id => !list.has(id))
+      changesSince.set(sent, [...[...list].filter(id => !sent.has(id)), ...gone.map(id => ~id)])
+    }
     this.sentLists.set(neighbour, list)
-    this.host.send(to, { type: OWN, numbers: [...[...list].filter(id => !sent?.has(id)), ...gone] })
+    this.host.send(to, { type: OWN, numbers: changesSince.get(sent) })
   }
 
   /** For an empty sector, the peer that is nearest to the middle of its arc stands in. */

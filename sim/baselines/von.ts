@@ -25,6 +25,8 @@ class VonPeer extends MutualPeer {
   /** This peer's enclosing neighbours at the last review, and those who have come or gone since. */
   private enclosedBy: Address[] = []
   private readonly turnover = new Set<Address>()
+  /** What neighbours have listed since the last review. */
+  private readonly asked = new WeakMap<Neighbour, readonly Address[]>()
 
   protected anchorsOf(centre: State, among: readonly State[]): State[] {
     return new Voronoi(among, this.host.now).enclosing(centre)
@@ -37,18 +39,25 @@ class VonPeer extends MutualPeer {
     const around = anchors.map(one => diagram.enclosing(one))
     this.resize()
     this.checkEnclosing(anchors, around)
-    return (other, { knows, radius }) => {
+    return (other, neighbour) => {
+      const { knows, radius } = neighbour
+      const listed = this.asked.get(neighbour)
+      this.asked.delete(neighbour)
       const metres = metresApart(self, other, now)
       return anchors.filter((one, rank) => {
         if (one === other) return false
-        const isOnBoundary = knows.has(one.id) || metresApart(one, other, now) > metres
-        return around[rank].includes(other) || (isOnBoundary && this.reaches(other, radius, one))
+        if (around[rank].includes(other)) {
+          if (listed?.includes(one.id) === false) knows.delete(one.id)
+          return true
+        }
+        return (knows.has(one.id) || metresApart(one, other, now) > metres) && this.reaches(other, radius, one)
       })
     }
   }
 
   protected override receiveOwn(neighbour: Neighbour, enclosing: readonly Address[]): void {
-    neighbour.knows = new Set(enclosing)
+    this.asked.set(neighbour, enclosing)
+    for (const id of enclosing) neighbour.knows.set(id, this.host.now)
   }
 
   protected override introduced(one: State, among: readonly State[]): void {
