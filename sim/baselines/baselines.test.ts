@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { BASELINES, InputError, loadProtocol, quantile, runMovement, sizeFor, wander, type Protocol } from '../index.js'
+import { BASELINES, InputError, loadProtocol, runMovement, sizeFor, wander, type Protocol } from '../index.js'
 import type { RunOptions } from '../run.js'
 
 function run(protocol: Protocol | undefined, peers: number, options: RunOptions & { size?: number } = {}) {
@@ -44,14 +44,10 @@ test.each(Object.keys(BASELINES))('%s reaches the recall that it is known for', 
   const [peers, recalls] = KNOWN[name]
   for (const [rank, [condition, { staySeconds, settings, ...options }]] of Object.entries(CONDITIONS).entries()) {
     const size = sizeFor(peers, 50, 8)
-    const recallFor = (seed: number): number => {
-      const movement = wander({ peers, durationSeconds: 20, speed: 3, size, seed: 1, staySeconds })
-      const given = { protocol: BASELINES[name], settings: { seed, maxSpeed: 3.5, ...settings }, measureFrom: 16 }
-      return runMovement(movement, { ...given, ...options }).consistency.recall!
-    }
-    // In about one run of ten, VON leaves a thawed peer cut off for many seconds.
-    const seeds = name.startsWith('von') && options.freeze ? [1, 2, 3] : [1]
-    expect.soft(quantile(seeds.map(recallFor), 0.5), condition).toBeGreaterThanOrEqual(recalls[rank])
+    const movement = wander({ peers, durationSeconds: 20, speed: 3, size, seed: 1, staySeconds })
+    const given = { protocol: BASELINES[name], settings: { maxSpeed: 3.5, ...settings }, measureFrom: 16 }
+    const { recall } = runMovement(movement, { ...given, ...options }).consistency
+    expect.soft(recall, condition).toBeGreaterThanOrEqual(recalls[rank])
   }
 })
 
@@ -61,6 +57,34 @@ test('von finds every neighbour after a hundred arrivals a second, on links that
   const { consistency, links } = runMovement(movement, options)
   expect(consistency.recall).toBeGreaterThanOrEqual(0.995)
   expect(links.mean).toBeLessThan(25)
+})
+
+test.each(['von', 'psense', 'quon'])('a peer of %s whom all have dropped joins again', name => {
+  const { consistency, protocolMetrics } = run(BASELINES[name], 20, {
+    freeze: { from: 5, to: 13, share: 0.2 },
+    measureFrom: 12
+  })
+  expect(protocolMetrics!.rejoins).toBeGreaterThan(0)
+  expect(consistency.recall).toBe(1)
+})
+
+test.each(['von', 'psense', 'quon'])('the anchors of %s keep strangers connected until they meet', name => {
+  const movement = wander({ peers: 20, durationSeconds: 24, speed: 15, size: sizeFor(20, 50, 0.7), seed: 1 })
+  const { consistency, islands } = runMovement(movement, {
+    protocol: BASELINES[name],
+    settings: { maxSpeed: 18 },
+    measureFrom: 8
+  })
+  expect([consistency.recall, islands.max]).toEqual([1, 1])
+})
+
+test("Donnybrook's interest sets make up for rare guidance, on a link to everyone", () => {
+  const [none, some] = [0, 5].map(interest =>
+    run(BASELINES.donnybrook, 12, { parameters: { interest, guidanceMs: 2000 } })
+  )
+  expect(some.drift.mean).toBeLessThan(none.drift.mean! / 2)
+  expect(none.bytesByKind.updates).toBeUndefined()
+  expect(some.links.mean).toBe(11)
 })
 
 test("a broadcast's download grows with the world, and a grid of groups stops that", () => {

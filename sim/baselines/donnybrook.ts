@@ -19,7 +19,7 @@ const LOYALTY = 1.1
  * goes out at most every `guidanceMs`. `threshold` is the error allowed, in metres.
  */
 export const donnybrook: Protocol = {
-  parameters: { tickMs: 50, threshold: 0.35, interest: 5, aim: 0.5, guidanceMs: 1000 },
+  parameters: { tickMs: 50, threshold: 0.35, interest: 5, aim: 0.5, guidanceMs: 500 },
   limits: { interest: { isWhole: true }, guidanceMs: { most: HEARTBEAT_MS } },
   kinds: [...KINDS, 'updates', 'guidance', 'subscriptions', 'subscriptions'],
   metrics: { mostSubscribers: 'max' },
