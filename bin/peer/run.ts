@@ -5,6 +5,7 @@ import type { EnterOptions } from '../../src/index.js'
 import { enterSteered, type Entered } from '../../src/peer/enter.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
 import { runBots, type BotFlags } from '../bots/run.js'
+import { standardInput } from '../rpc/input.js'
 import { servePeer } from '../rpc/methods.js'
 import { warn } from '../terminal/printable.js'
 import { stopOnSignals } from '../terminal/signals.js'
@@ -57,7 +58,7 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
   if (extras.rpc) {
     peer.on('storage', ({ message }) => warn(message))
     peer.on('rendezvous', ({ problem }) => problem && warn(problem))
-    void servePeer(peer, { input: process.stdin, output: process.stdout, warn })
+    void servePeer(peer, { input: standardInput(), output: process.stdout, warn })
       .catch((error: unknown) => warn(`cannot read standard input: ${String(error)}`))
       .finally(() => stop.abort())
   } else {

@@ -58,10 +58,10 @@ function parse(text: string): unknown {
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
 
-/** The lines of one turn share a system call. */
-function write(output: Writable, json: string | undefined): void {
+/** With `isOneOfMany`, the rest of this turn's lines share its system call. */
+function write(output: Writable, json: string | undefined, isOneOfMany = false): void {
   if (json === undefined) return
-  if (!output.writableCorked) {
+  if (isOneOfMany && !output.writableCorked) {
     output.cork()
     process.nextTick(() => output.uncork())
   }
@@ -160,16 +160,15 @@ export function serve(methods: Methods, channel: Channel): Promise<void> {
       while (taken < waiting.length && open < MAX_OPEN_LINES && !output.writableNeedDrain) start(waiting[taken++])
       waiting.splice(0, taken)
       if (waiting.length > 0) input.pause()
-      else if (!hasEnded) input.resume()
-      else if (open === 0) setImmediate(resolve)
+      else if (hasEnded && open === 0) setImmediate(resolve)
+      else if (input.isPaused()) input.resume()
     }
     function start(line: Buffer | null): void {
       const answer = answerLine(line, methods, channel)
-      if (!(answer instanceof Promise)) return write(output, answer)
+      if (!(answer instanceof Promise)) return write(output, answer, waiting.length > 1)
       open++
       void answer.then(json => {
-        open--
-        write(output, json)
+        write(output, json, --open > 0)
         proceed()
       })
     }
