@@ -1,5 +1,5 @@
 // One topic for each cell that holds objects. This peer joins the nearest of those that it follows.
-import { Bucket, mix, type Neighbour } from '../../../overlay/index.js'
+import { Bucket, LOOK_REACH, mix, type Neighbour } from '../../../overlay/index.js'
 import { MAX_TOPICS } from '../../model/limits.js'
 import { squareTo } from '../../model/maths.js'
 import { NEAR } from '../objects/interest.js'
@@ -58,10 +58,11 @@ export class Topics {
     const { store, interest, rules, neighbours } = this.parts
     const { self, others } = neighbours.vicinity
     if (others.length === 0) return []
+    const inSight = (LOOK_REACH * rules.aoi) ** 2
     const squares = new Map<Neighbour, number>()
     for (const tile of store.stocked) {
       const square = squareTo(self, tile)
-      if (tile.count <= tile.away.size || square > rules.aoi ** 2 || interest.of(tile).tier !== NEAR) continue
+      if (tile.count <= tile.away.size || square > inSight || interest.of(tile).tier !== NEAR) continue
       const [root] = interest.of(tile).ranked
       if (square < (squares.get(root) ?? Infinity)) squares.set(root, square)
     }
