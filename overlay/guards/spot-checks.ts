@@ -69,7 +69,7 @@ export class SpotChecks {
   /** Within the radius, where the reports of honest links are accurate. */
   isInSight({ pose, place }: KnownPeer): boolean {
     const { now, self, tuning } = this.core
-    const square = (pose.xAt(now) - self.pose.xAt(now)) ** 2 + (pose.zAt(now) - self.pose.zAt(now)) ** 2
+    const square = pose.squareApartAt(self.pose, now)
     return square <= tuning.aoi ** 2 && place.zone === self.place.zone
   }
 
@@ -97,7 +97,7 @@ export class SpotChecks {
   private offer(link: ActiveLink, known: KnownPeer): boolean {
     const { now, tuning } = this.core
     const { pose } = link.peer
-    const square = (known.pose.xAt(now) - pose.xAt(now)) ** 2 + (known.pose.zAt(now) - pose.zAt(now)) ** 2
+    const square = known.pose.squareApartAt(pose, now)
     const isSure =
       this.mayAsk &&
       known.isCurrent &&

@@ -10,6 +10,7 @@ const WORD_BITS = 24
 
 export const wordOf = (slot: number): number => (slot < WORD_BITS ? 0 : 1)
 export const bitOf = (slot: number): number => 1 << (slot < WORD_BITS ? slot : slot - WORD_BITS)
+const firstSlot = (word: number, bits: number): number => WORD_BITS * word + 31 - Math.clz32(bits & -bits)
 
 export class LinkLists {
   /** For each entry of the peer table, in its order, the slots of the links that list it. */
@@ -24,6 +25,18 @@ export class LinkLists {
 
   has({ slot, state }: Link, { index }: KnownPeer): boolean {
     return index >= 0 && state === 'active' && (this.words[2 * index + wordOf(slot)] & bitOf(slot)) !== 0
+  }
+
+  /** Of the links that list an entry of the peer table, the slot with the least cost; -1 if none does. */
+  leastSlot(index: number, costs: Float64Array): number {
+    let least = -1
+    for (let word = 0; word < 2; word++) {
+      for (let bits = this.words[2 * index + word]; bits !== 0; bits &= bits - 1) {
+        const slot = firstSlot(word, bits)
+        if (least < 0 || costs[slot] < costs[least]) least = slot
+      }
+    }
+    return least
   }
 
   /** Sets one slot of a link's list. Returns the peer that it names, if that is known. */
@@ -54,7 +67,7 @@ export class LinkLists {
     const { bySlot } = this.core.links
     for (let word = 0; word < 2 && index >= 0; word++) {
       for (let bits = this.words[2 * index + word]; bits !== 0; bits &= bits - 1) {
-        bySlot[WORD_BITS * word + 31 - Math.clz32(bits & -bits)]!.isCellStale = true
+        bySlot[firstSlot(word, bits)]!.isCellStale = true
       }
     }
   }

@@ -81,19 +81,25 @@ export class Pose {
   }
 
   xAt(now: number): number {
-    const seconds = this.secondsTo(now)
-    if (this.turn === 0) return reckon(this.x, this.vx, this.ax, seconds)
-    return reckonArc(this.x, this.vx, -this.vz, this.turn, seconds)
+    reckon(this.turn, now - this.time)
+    return (this.x + this.vx * gains[ALONG] - this.vz * gains[ACROSS] + this.ax * gains[ACCELERATED]) / 100
   }
 
   yAt(now: number): number {
-    return reckon(this.y, this.vy, this.ay, this.secondsTo(now))
+    reckon(0, now - this.time)
+    return (this.y + this.vy * gains[ALONG] + this.ay * gains[ACCELERATED]) / 100
   }
 
   zAt(now: number): number {
-    const seconds = this.secondsTo(now)
-    if (this.turn === 0) return reckon(this.z, this.vz, this.az, seconds)
-    return reckonArc(this.z, this.vz, this.vx, this.turn, seconds)
+    reckon(this.turn, now - this.time)
+    return (this.z + this.vz * gains[ALONG] + this.vx * gains[ACROSS] + this.az * gains[ACCELERATED]) / 100
+  }
+
+  /** Square metres over the ground to where another pose puts its avatar. */
+  squareApartAt(other: Pose, now: number): number {
+    const x = this.xAt(now)
+    const z = this.zAt(now)
+    return (x - other.xAt(now)) ** 2 + (z - other.zAt(now)) ** 2
   }
 
   orientationAt(now: number): Quaternion | null {
@@ -121,11 +127,7 @@ export class Pose {
   /** Square metres between where this pose and another put the avatar at one moment. */
   squareErrorAt(other: Pose, now: number): number {
     const isLevel = this.y === other.y && (this.vy | this.ay | other.vy | other.ay) === 0
-    return (
-      (this.xAt(now) - other.xAt(now)) ** 2 +
-      (isLevel ? 0 : (this.yAt(now) - other.yAt(now)) ** 2) +
-      (this.zAt(now) - other.zAt(now)) ** 2
-    )
+    return this.squareApartAt(other, now) + (isLevel ? 0 : (this.yAt(now) - other.yAt(now)) ** 2)
   }
 
   /** Radians between the orientations that the two predict. */
@@ -141,21 +143,34 @@ export class Pose {
   }
 }
 
-function reckon(position: number, velocity: number, acceleration: number, seconds: number): number {
-  const moved = position + velocity * seconds
-  return (acceleration === 0 ? moved : moved + acceleration * accelerated(seconds)) / 100
-}
-
 function turningSeconds(turn: number, seconds: number): number {
   return Math.min(seconds, TURN_SECONDS, Math.PI / (TURN_STEP * Math.abs(turn)))
 }
 
-/** `across` is this axis of the velocity, turned by a right angle. */
-function reckonArc(position: number, velocity: number, across: number, turn: number, seconds: number): number {
+/**
+ * How far a velocity of 1 has carried an avatar along and across its first heading, and how far an acceleration of 1.
+ * Both axes need the same, and a function that returned them would allocate.
+ */
+const gains = new Float64Array(3)
+const [ALONG, ACROSS, ACCELERATED] = [0, 1, 2]
+let [reckonedTurn, reckonedMs] = [0, 0]
+
+function reckon(turn: number, ageMs: number): void {
+  if (turn !== reckonedTurn || ageMs !== reckonedMs) setGains(turn, ageMs)
+}
+
+function setGains(turn: number, ageMs: number): void {
+  reckonedTurn = turn
+  reckonedMs = ageMs
+  const seconds = Math.min(ageMs, EXPIRY_MS) / 1000
+  gains[ALONG] = seconds
+  gains[ACROSS] = 0
+  gains[ACCELERATED] = turn === 0 ? accelerated(seconds) : 0
+  if (turn === 0) return
   const rate = TURN_STEP * turn
   const during = turningSeconds(turn, seconds)
   const cos = Math.cos(rate * during)
   const sin = Math.sin(rate * during)
-  const turned = (velocity * sin + across * (1 - cos)) / rate
-  return (position + turned + (velocity * cos + across * sin) * (seconds - during)) / 100
+  gains[ALONG] = sin / rate + cos * (seconds - during)
+  gains[ACROSS] = (1 - cos) / rate + sin * (seconds - during)
 }

@@ -65,7 +65,7 @@ function urgencyOfPose(core: Core, report: Report): number {
 
   // The receiver may pass this on to someone who is near the subject's site, so the nearer distance counts.
   const viewer = link.peer
-  const avatarSquare = (pose.xAt(now) - viewer.pose.xAt(now)) ** 2 + (pose.zAt(now) - viewer.pose.zAt(now)) ** 2
+  const avatarSquare = pose.squareApartAt(viewer.pose, now)
   const gridSquare = (place.gridX - viewer.place.gridX) ** 2 + (place.gridZ - viewer.place.gridZ) ** 2
   const distance = Math.sqrt(Math.min(avatarSquare, gridSquare * tuning.gridMetres ** 2))
   const share = Math.min(1, distance / tuning.aoi)

@@ -11,7 +11,7 @@ const HANDOVER_SHARE = 0.4
 
 /** The least time until `viewer` can have `subject` in its radius; negative if it has. */
 export function msUntilSight({ now, tuning }: Core, viewer: KnownPeer, { pose }: KnownPeer): number {
-  const metres = Math.sqrt((pose.xAt(now) - viewer.pose.xAt(now)) ** 2 + (pose.zAt(now) - viewer.pose.zAt(now)) ** 2)
+  const metres = Math.sqrt(pose.squareApartAt(viewer.pose, now))
   return (1000 * (metres - tuning.aoi)) / (2 * tuning.maxSpeed)
 }
 
