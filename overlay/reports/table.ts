@@ -51,8 +51,10 @@ export class ReportTable {
     this.isEnclosingStale = true
     if (known.link) known.link.isCellStale = true
     this.core.linkLists.outdateCells(known)
-    // Review at once, so that a joiner is seen promptly.
-    if (!known.place.isPlaced) this.nextReviewAt = 0
+    // Review at once for a joiner, and for a peer that appears within sight, as when a partition heals.
+    const { now, self, tuning } = this.core
+    const hasAppeared = known.addedAt === now && squareApart(known, self) < tuning.aoi ** 2
+    if (!known.place.isPlaced || hasAppeared) this.nextReviewAt = 0
   }
 
   /** Its heartbeat is overdue. Its other links are about to lose it, so its share of their cells is taken over at once. */
