@@ -131,6 +131,7 @@ test("a run, a sweep and the reader's own protocol give figures", async () => {
   }
   await outputOf(sweep)
   expect(existsSync(join(project.folder, 'results/report.html'))).toBe(true)
+  expect(Number(await outputOf(project.node([blocksOf(page)[1]])))).toBeGreaterThan(0.9)
 })
 
 test('each command in the guides has the flags that it is given', () => {

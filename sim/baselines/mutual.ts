@@ -36,10 +36,11 @@ export interface Neighbour {
   held: number
 }
 
-/** One peer's surroundings at a review. `present` is without those who are overdue. */
+/** One peer's surroundings at a review. `present` is without those who are overdue, and `everyone` adds itself. */
 export interface Survey {
   readonly self: State
   readonly present: readonly State[]
+  readonly everyone: readonly State[]
   readonly anchors: readonly State[]
 }
 
@@ -207,7 +208,15 @@ export abstract class MutualPeer implements Agent {
     const { id } = state
     this.view.take(state, host.now)
     const { aoi } = host.world
-    this.neighbours.set(id, { metAt: host.now, radius: aoi, wantedAt: host.now, knows: new Map(), hasGreeted: false, holds: 0, held: 0 })
+    this.neighbours.set(id, {
+      metAt: host.now,
+      radius: aoi,
+      wantedAt: host.now,
+      knows: new Map(),
+      hasGreeted: false,
+      holds: 0,
+      held: 0
+    })
     this.stock = [...this.stock.filter(other => other !== id).slice(1 - STOCK), id]
     this.changed?.(id)
     // Its next move is reckoned from what all the others have.
@@ -229,15 +238,16 @@ export abstract class MutualPeer implements Agent {
     this.reviewedAt = now
     for (const id of view.expire(now)) this.drop(id)
     const present = this.present()
-    const anchors = this.anchorsOf(self, present)
-    const concerning = this.discover({ self, present, anchors })
+    const everyone = [self, ...present]
+    const anchors = this.anchorsOf(self, everyone)
+    const concerning = this.discover({ self, present, everyone, anchors })
     for (const other of view.states.values()) {
       const neighbour = neighbours.get(other.id)!
       const isBound = neighbour.holds !== 0 || anchors.includes(other) || isOverdue(other, now)
       if (isBound || this.reaches(self, STICKINESS * this.radius, other)) neighbour.wantedAt = now
       const named = concerning(other, neighbour)
       // A link that is about to close may be the other's only way to its true neighbours.
-      const nearest = neighbour.wantedAt < now ? nearestTo(other, [self, ...present], now)! : self
+      const nearest = neighbour.wantedAt < now ? nearestTo(other, everyone, now)! : self
       this.notify(other.id, neighbour, nearest === self ? named : [...named, nearest])
       if (now - neighbour.wantedAt <= GRACE_MS) continue
       host.send(other.id, { type: BYE })

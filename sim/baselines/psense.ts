@@ -30,9 +30,8 @@ class PsensePeer extends MutualPeer {
     return [...new Set(this.sensorsOf(centre, among))].filter(one => one !== undefined)
   }
 
-  protected discover({ self, present }: Survey): (other: State, neighbour: Neighbour) => State[] {
+  protected discover({ self, present, everyone }: Survey): (other: State, neighbour: Neighbour) => State[] {
     const { neighbours, lists } = this
-    const everyone = [self, ...present]
     this.sectorsOf = new Map()
     for (const [sector, one] of this.sensorsOf(self, present).entries())
       if (one) this.sectorsOf.set(one.id, (this.sectorsOf.get(one.id) ?? 0) | (1 << sector))
@@ -80,7 +79,8 @@ class PsensePeer extends MutualPeer {
     present.forEach((sender, from) => {
       const list = this.lists.get(this.neighbours.get(sender.id)!)
       for (let to = 0; list && to < present.length; to++) {
-        if (to === from || (xs[to] - xs[from]) ** 2 + (zs[to] - zs[from]) ** 2 > square || list.has(present[to].id)) continue
+        if (to === from || (xs[to] - xs[from]) ** 2 + (zs[to] - zs[from]) ** 2 > square || list.has(present[to].id))
+          continue
         missed.set(present[to], [...(missed.get(present[to]) ?? []), sender])
       }
     })
@@ -89,7 +89,10 @@ class PsensePeer extends MutualPeer {
 
   /** Only what has changed. The complement of an address takes it off the list. */
   private sendList(to: Address, neighbour: Neighbour): void {
-    const { list, changesSince } = (this.receivers ??= { list: new Set(this.neighbours.keys()), changesSince: new Map() })
+    const { list, changesSince } = (this.receivers ??= {
+      list: new Set(this.neighbours.keys()),
+      changesSince: new Map()
+    })
     const sent = this.sentLists.get(neighbour) ?? NOBODY
     if (sent === list) return
     if (!changesSince.has(sent)) {

@@ -35,10 +35,9 @@ class QuonPeer extends MutualPeer {
     return anchors
   }
 
-  protected discover({ self, present, anchors }: Survey): (other: State, neighbour: Neighbour) => State[] {
+  protected discover({ self, present, everyone, anchors }: Survey): (other: State, neighbour: Neighbour) => State[] {
     const { now, parameters, world } = this.host
     const rim = (2 * world.maxSpeed * RIM_MS) / 1000
-    const everyone = [self, ...present]
     this.bound = new Set(anchors.map(({ id }) => id))
     for (const id of this.bound) this.hold(id, this.neighbours.get(id)!, 1)
     const isNew = (neighbour: Neighbour): boolean => now - neighbour.metAt < NEW_MS

@@ -27,16 +27,18 @@ class VonPeer extends MutualPeer {
   private readonly turnover = new Set<Address>()
   /** What neighbours have listed since the last review. */
   private readonly asked = new WeakMap<Neighbour, readonly Address[]>()
+  /** Several cells are asked for in each diagram. */
+  private last: { among: readonly State[]; diagram: Voronoi } | undefined
 
   protected anchorsOf(centre: State, among: readonly State[]): State[] {
-    return new Voronoi(among, this.host.now).enclosing(centre)
+    if (this.last?.among !== among) this.last = { among, diagram: new Voronoi(among, this.host.now) }
+    return this.last.diagram.enclosing(centre)
   }
 
   /** Names this peer's enclosing neighbours that have come to enclose the other, or into its radius. */
-  protected discover({ self, present, anchors }: Survey): (other: State, neighbour: Neighbour) => State[] {
+  protected discover({ self, everyone, anchors }: Survey): (other: State, neighbour: Neighbour) => State[] {
     const { now } = this.host
-    const diagram = new Voronoi([self, ...present], now)
-    const around = anchors.map(one => diagram.enclosing(one))
+    const around = anchors.map(one => this.anchorsOf(one, everyone))
     this.resize()
     this.checkEnclosing(anchors, around)
     return (other, neighbour) => {
