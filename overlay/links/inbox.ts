@@ -249,7 +249,7 @@ function readAskPeerRecord(core: Core, link: ActiveLink): void {
   const reference = reader.varint(code.MAX_REFERENCE)
   const report = link.reportUnder(reference)
   if (!report) return
-  const patienceMs = patienceOfPeerRecord(core, link.peer, report.subject)
+  const patienceMs = patienceOfPeerRecord(core, link.peer, report.subject, link)
   report.owesPeerRecord = true
   report.peerRecordDueAt = link.hints.includes(report.subject) ? NEVER : core.now + patienceMs
   report.touch()

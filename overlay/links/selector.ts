@@ -20,6 +20,7 @@ const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
 /** A change of links costs more at first than it saves, and makes others relay more. So they are shed slowly, short of starving. */
 const SHED_GAP_MS = 3000
+const MAX_EAGERNESS = 2.5
 const MAX_PENDING_DIALS = 16
 /** Where few are in sight, a link stays until its avatar is this far from coming into sight: in a fast world that is further. */
 const RETURN_MS = 1000
@@ -29,6 +30,8 @@ let squares = new Float64Array(256)
 export class LinkSelector {
   private isStale = false
   private shedAt = 0
+  /** Scales the number of near links, and the rate of their dials. */
+  private eagerness = 1
   private dialCredit = DIAL_BURST
   /** Square metres within which an avatar earns a link. */
   private nearSquare = 0
@@ -70,7 +73,8 @@ export class LinkSelector {
   sweep(): void {
     const { core } = this
     this.isStale = true
-    this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (DIAL_RATE * SWEEP_MS) / 1000)
+    this.measureEagerness()
+    this.dialCredit = Math.min(DIAL_BURST, this.dialCredit + (this.eagerness * DIAL_RATE * SWEEP_MS) / 1000)
     this.measureCrowd()
     if (core.self.place.isPlaced) this.dialUseful()
     if (!core.budget.shedsOptionalLinks) this.shedAt = core.now + SHED_GAP_MS
@@ -142,9 +146,20 @@ export class LinkSelector {
     return (mix(known.incarnation ^ this.core.self.incarnation) >>> 0) / 2 ** 32 < this.farShare * slack
   }
 
+  /** A relay's detour takes about a round trip. Where an avatar can outrun the allowed error in that, more links pay. */
+  private measureEagerness(): void {
+    const { links, tuning, budget } = this.core
+    let totalMs = 0
+    for (const link of links.active) totalMs += link.clock.roundTripMs
+    const detourMetres = (tuning.maxSpeed * totalMs) / (1000 * Math.max(1, links.active.length))
+    this.eagerness =
+      budget.coarseness > 1 ? 1 : Math.max(1, Math.min(MAX_EAGERNESS, (detourMetres / tuning.farErrorMetres) ** 2))
+  }
+
   private measureCrowd(): void {
     const { now, avatar, peerTable } = this.core
-    const { aoi, nearLinks, farLinks } = this.core.tuning
+    const { aoi, farLinks } = this.core.tuning
+    const nearLinks = Math.round(this.eagerness * this.core.tuning.nearLinks)
     const count = peerTable.all.length
     if (squares.length < 2 * count) squares = new Float64Array(4 * count)
     const x = avatar.positionAt(now, 0)
@@ -159,7 +174,7 @@ export class LinkSelector {
     if (this.crowd > nearLinks) {
       this.nearSquare = squares.subarray(count, count + this.crowd).sort()[nearLinks - 1] ?? -1
     }
-    this.farShare = this.crowd > 4 * nearLinks ? farLinks / this.crowd : 0
+    this.farShare = this.crowd > 4 * this.core.tuning.nearLinks ? farLinks / this.crowd : 0
   }
 
   private dialUseful(): void {

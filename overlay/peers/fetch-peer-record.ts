@@ -27,10 +27,11 @@ export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): 
   const asked = known.peerRecordAskedOf
   if (asked && now < known.peerRecordDueAt) return
   // A newcomer's few links are all that it has, so it cannot wait for a heartbeat to learn that one has crashed.
-  if (asked && !join.hasSettled && now - asked.heardAt > FIRST_TIMEOUT_MS + asked.clock.roundTripMs) links.suspect(asked)
+  if (asked && !join.hasSettled && now - asked.heardAt > FIRST_TIMEOUT_MS + asked.clock.roundTripMs)
+    links.suspect(asked)
   const source = known.link ?? primary ?? known.sources.findLast(link => link.isTrusted) ?? known.sources.at(-1)
   if (!source || source.isBackedUp) return
-  const patienceMs = known.isEnclosing || known.isPeerRecordOwed ? 0 : patienceOfPeerRecord(core, self, known)
+  const patienceMs = known.isEnclosing || known.isPeerRecordOwed ? 0 : patienceOfPeerRecord(core, self, known, source)
   if (known.lackedSince === NEVER) known.lackedSince = now
   // The answer may be in a queue, which a second copy would lengthen.
   const timeoutMs = Math.min(LAST_TIMEOUT_MS, FIRST_TIMEOUT_MS + now - known.lackedSince)

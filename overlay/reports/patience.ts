@@ -1,11 +1,14 @@
 // How long news of a peer may wait to be piggybacked. A packet costs ten times what it carries, so all waits that can.
 import type { Core } from '../core.js'
+import type { Link } from '../links/link.js'
 import type { KnownPeer } from '../peers/known.js'
 import { LATE_SITE_SHARE, PEER_RECORD_MS } from '../tuning.js'
 import type { Report } from './report.js'
 
 /** For so long after a link has opened or a peer has appeared, nobody else may be reporting it. */
 const UNSETTLED_MS = 2000
+/** Relays that lack a peer record must fetch it first, each after a tick. */
+const FETCH_ROUND_TRIPS = 6
 /** Of `lingerMs`, for which a report's former sender goes on. */
 const HANDOVER_SHARE = 0.4
 
@@ -21,9 +24,9 @@ export function patienceUntilSight(core: Core, viewer: KnownPeer, subject: Known
 }
 
 /** For a request, and again for its answer. In a slow world a peer record is fetched well before it is needed. */
-export function patienceOfPeerRecord(core: Core, viewer: KnownPeer, subject: KnownPeer): number {
+export function patienceOfPeerRecord(core: Core, viewer: KnownPeer, subject: KnownPeer, { clock }: Link): number {
   return viewer.place.isPlaced && subject.place.isPlaced
-    ? patienceUntilSight(core, viewer, subject, PEER_RECORD_MS / 2)
+    ? patienceUntilSight(core, viewer, subject, Math.max(PEER_RECORD_MS / 2, FETCH_ROUND_TRIPS * clock.roundTripMs))
     : 0
 }
 

@@ -181,3 +181,13 @@ test.each(SEEDS)(
     expect(rest.map(peer => sim.look(peer).length)).toEqual(Array(7).fill(6))
   }
 )
+
+test('over long delays, where a relay would show a runner too late, peers link to more of those in sight', () => {
+  const linksAt = (delayMs: number) => {
+    const sim = createSimulation({ maxSpeed: 6, latencyMs: [delayMs, delayMs] })
+    const peers = populate(sim, 30, 30)
+    sim.runFor(15_000)
+    return mean(peers.map(peer => peer.overlay.stats.links))
+  }
+  expect(linksAt(100)).toBeGreaterThan(1.4 * linksAt(20))
+})
