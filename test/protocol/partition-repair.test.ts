@@ -41,7 +41,8 @@ describe.each(SEEDS)('seed %i', seed => {
         sim.crash(peer)
       sim.runFor(12_000)
       const before = first.overlay.stats.dials
-      sim.runFor(18_000)
+      // Dials come in batches as the former ones time out, so several batches are counted.
+      sim.runFor(32_000)
       return first.overlay.stats.dials - before
     }
     expect(dialsOf(2)).toBeGreaterThan(0.8 * dialsOf(1))
