@@ -19,18 +19,20 @@ export interface Host {
 }
 
 type Namespace = Pick<Host, 'prefix'>
-type Line = Record<'delayMs' | 'jitterMs' | 'lossPercent', number>
+/** `up` is the bytes of IP packets that it carries in a second. */
+export type Line = Record<'delayMs' | 'jitterMs' | 'lossPercent', number> & { up?: number }
 type HostOptions = { line?: Line; nat?: Host['nat']; forwards?: number }
 
 const HERE: Namespace = { prefix: [] }
 const macOf = (number: number): string => `02:00:00:00:00:${number.toString(16).padStart(2, '0')}`
 const publicOf = (number: number): string => `44.0.0.${number}`
 const MAX_HOSTS = 128
+export const ETHERNET_BYTES = 14
 let count = 0
 
 /** Runs `program` there with these lines as its input. */
-export function feed({ prefix }: Namespace, program: 'ip' | 'nft', lines: string[]): void {
-  const [command, ...args] = [...prefix, program, ...(program === 'ip' ? ['-batch', '-'] : ['-f', '-'])]
+export function feed({ prefix }: Namespace, program: 'ip' | 'tc' | 'nft', lines: string[]): void {
+  const [command, ...args] = [...prefix, program, ...(program === 'nft' ? ['-f', '-'] : ['-batch', '-'])]
   execFileSync(command, args, { input: `${lines.join('\n')}\n`, stdio: ['pipe', 'inherit', 'inherit'] })
 }
 
@@ -58,11 +60,14 @@ async function namespace(): Promise<Namespace & { pid?: number }> {
 feed(HERE, 'ip', ['link set lo up', 'link add name world type bridge', 'link set world up'])
 
 /** Puts a delay between a host's cable and the bridge. The kernel's netem would do, but many kernels lack it. */
-async function slowDown(number: number, { delayMs, jitterMs, lossPercent }: Line): Promise<void> {
+async function slowDown(number: number, { delayMs, jitterMs, lossPercent, up }: Line): Promise<void> {
   const [near, far, own, socket] = [`near${number}`, `far${number}`, `own${number}`, join(FOLDER, `switch${number}`)]
   feed(HERE, 'ip', [`link add name ${own} type bridge`, `link set ${own} up`, `link set cable${number} master ${own}`])
   for (const [tap, bridge] of Object.entries({ [near]: own, [far]: 'world' }))
     feed(HERE, 'ip', [`tuntap add ${tap} mode tap`, `link set ${tap} master ${bridge} up`])
+  // A modem's queue of a second, outside the host.
+  const shaper = `stab overhead -${ETHERNET_BYTES} tbf rate ${up}bps burst 1600 latency 1s`
+  if (up) feed(HERE, 'tc', [`qdisc add dev ${near} root ${shaper}`])
   start(HERE, 'vde_switch', '--hub', '--tap', near, '--sock', socket)
   while (!existsSync(join(socket, 'ctl'))) await sleep(10)
   start(HERE, 'wirefilter', '-v', `${socket}:tap://${far}`, '-d', `${delayMs}+${jitterMs}`, '-l', String(lossPercent))

@@ -6,7 +6,7 @@ import { findOnPath } from '../../scripts/programs.js'
 import { fail, npm } from '../../scripts/run.js'
 import { provideMiniupnpd } from './miniupnpd.js'
 
-const USUAL = ['nat', 'doctor', 'devices', 'upnp', 'browsers', 'neighbours', 'hidden', 'serverless', 'cost']
+const USUAL = ['nat', 'doctor', 'devices', 'upnp', 'browsers', 'neighbours', 'hidden', 'serverless', 'cost', 'uplink']
 const CASES = [...USUAL, 'soak', 'colyseus']
 const PACKAGES = { ip: 'iproute2', nft: 'nftables' }
 /** For slow lines and ICE servers, which these cases do without. */

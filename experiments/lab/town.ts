@@ -1,13 +1,13 @@
 // A town of real processes, one on each host: what its users see, and what it costs at each host's interface.
 import { readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { createSimulation, sizeFor } from '../../sim/index.js'
+import { Consistency, createSimulation, sizeFor } from '../../sim/index.js'
 import { mean } from '../../sim/metrics/statistics.js'
 import type { Avatar } from '../../src/index.js'
 import { distance } from '../../src/model/maths.js'
 import { cpuSecondsOf } from '../bench/harness/cpu.js'
 import { delaysOf, type Delays, type Diary } from './edits.js'
-import { addHost, type Host } from './internet.js'
+import { addHost, ETHERNET_BYTES, type Host, type Line } from './internet.js'
 import { startMember, type Member } from './members.js'
 import { SEED } from './score.js'
 import { AOI, MAX_SPEED, walkOf, type Walk } from './walks.js'
@@ -15,8 +15,8 @@ import { AOI, MAX_SPEED, walkOf, type Walk } from './walks.js'
 const WATCH_SECONDS = Number(process.env.WATCH ?? 60)
 /** Until the joins are over, and V8 has compiled what is hot. */
 const [WARM_SECONDS, START_SECONDS] = [0.75 * WATCH_SECONDS, 3]
-const ETHERNET_BYTES = 14
-const hosts: Host[] = []
+/** Towns that follow each other on like lines share their hosts. */
+const hostsByLine = new Map<Line | undefined, Host[]>()
 
 type User = Member & { walk: Walk }
 type Sight = Record<'near' | 'recall' | 'drift', number>
@@ -35,9 +35,10 @@ function walkFor(index: number, count: number, epochMs: number): Walk {
   return { seed: SEED, index, size: sizeFor(count, AOI), beganMs: epochMs - Math.floor((100 * index) / count) }
 }
 
-/** What the simulator predicts for the mean upload of `walk`, on the same stretch of the same walks. */
-export function simulatedUpload(count: number): number {
-  const simulation = createSimulation({ seed: SEED, aoi: AOI, maxSpeed: MAX_SPEED, latencyMs: [1, 1] })
+/** What the simulator predicts for `walk`, on the same stretch of the same walks. Each user is behind such a `line`. */
+export function simulatedTown(count: number, line?: Line): Pick<Figures, 'recall' | 'drift' | 'up'> {
+  const access = line && [{ up: line.up, delay: line.delayMs, loss: line.lossPercent / 100 }]
+  const simulation = createSimulation({ seed: SEED, aoi: AOI, maxSpeed: MAX_SPEED, latencyMs: [1, 1], access })
   const walks = Array.from({ length: count }, (_, index) => walkOf(walkFor(index, count, 0)))
   const walkUntil = (seconds: number): void => {
     for (; simulation.now < 1000 * seconds; simulation.runFor(100)) {
@@ -46,10 +47,16 @@ export function simulatedUpload(count: number): number {
       if (peers.length < Math.min(count, now / 1000)) simulation.add(walks[peers.length](now).position)
     }
   }
-  walkUntil(WARM_SECONDS + START_SECONDS * count)
+  const fromSeconds = WARM_SECONDS + START_SECONDS * count
+  walkUntil(fromSeconds)
   simulation.startMeasuring()
-  walkUntil(simulation.now / 1000 + WATCH_SECONDS)
-  return simulation.usage().withHeaders.up!
+  const consistency = new Consistency(simulation)
+  for (let second = 1; second <= WATCH_SECONDS; second++) {
+    walkUntil(fromSeconds + second)
+    consistency.sample()
+  }
+  const { accuracy } = consistency
+  return { recall: accuracy.consistency.recall!, drift: accuracy.drift.mean!, up: simulation.usage().withHeaders.up! }
 }
 
 /** Bytes down and up, CPU seconds, and the time. Bytes are of whole IP packets, acknowledgements included. */
@@ -87,11 +94,14 @@ export async function openTown(
   count: number,
   program: URL,
   settingsFor: (users: Member[]) => object,
-  servers: Member[] = []
+  servers: Member[] = [],
+  line?: Line
 ): Promise<Town> {
   const [users, epochMs] = [new Array<User>(), Date.now()]
+  const hosts = hostsByLine.get(line) ?? []
+  hostsByLine.set(line, hosts)
   for (let index = 0; index < count; index++) {
-    hosts[index] ??= await addHost()
+    hosts[index] ??= await addHost({ line })
     const walk = walkFor(index, count, epochMs)
     const member = await startMember(hosts[index], program, { ...walk, epochMs, ...settingsFor(users) })
     users.push({ ...member, walk })
@@ -127,8 +137,14 @@ export async function openTown(
   }
 }
 
-export const openVorldTown = (count: number): Promise<Town> =>
-  openTown(count, new URL('town-peer.js', import.meta.url), users => ({ contact: users[users.length >> 1]?.invite }))
+export const openVorldTown = (count: number, line?: Line): Promise<Town> =>
+  openTown(
+    count,
+    new URL('town-peer.js', import.meta.url),
+    users => ({ contact: users[users.length >> 1]?.invite }),
+    [],
+    line
+  )
 
 export function described({ near, recall, drift, up, down, core, mostUp, mostCore, delays }: Figures): string {
   const rate = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB/s`
