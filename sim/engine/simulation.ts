@@ -298,7 +298,7 @@ export class Simulation {
 
   usage(): Usage {
     return {
-      ...this.traffic.usage(this.joins.figures(), this.dht?.counts),
+      ...this.traffic.usage(this.joins.figures(), this.dht?.totals()),
       ...(this.relay && { relay: this.relay.usage() })
     }
   }

@@ -114,3 +114,13 @@ test('an answer is bounded, and its messages are not counted as link bytes', () 
   expect(engine.usage().dht?.messagesPerPeerSecond).toBeGreaterThan(0)
   expect(engine.usage().bytesPerPeerSecond.max).toBe(0)
 })
+
+test('peers that are linked ask each other without a dial', () => {
+  const engine = new Simulation()
+  const peers = [0, 1, 2, 3].map(x => engine.add([x, 0, x * x]))
+  engine.runFor(5000)
+  engine.startMeasuring()
+  peers[0].lookUp('tile')
+  engine.runFor(2000)
+  expect(engine.dht!.totals()).toMatchObject({ lookUps: 1, dials: 0, messages: 6 })
+})

@@ -3,6 +3,7 @@
 // runs all queries. Each begins a lookahead late, and makes that up in its last wait.
 import { DHT_MAX_ANSWERS, DHT_RECORD_MS, DHT_REPLICAS, mix, type Contact } from '../../../overlay/index.js'
 import { saltFor, someOf, streamFor, type Random } from '../../kernel/random.js'
+import { share } from '../../kernel/team.js'
 import type { Network } from '../network/network.js'
 import type { Party } from '../network/host.js'
 import { Keyspace, TRIE_DEPTH } from './keyspace.js'
@@ -52,6 +53,7 @@ export interface Found {
 type Answer = (found: Found) => void
 
 export class Dht {
+  /** `dials` are those of this thread's peers, since only it knows their links. */
   counts = { lookUps: 0, registrations: 0, messages: 0, dials: 0 }
   private readonly nodes = new Map<Party, Node>()
   private readonly keyspace = new Keyspace<Node>()
@@ -76,6 +78,11 @@ export class Dht {
       if (answer) this.answers.delete(ticket)
       this.findProviders(peer, tile, answer)
     })
+  }
+
+  /** Of all threads. */
+  totals(): Dht['counts'] {
+    return { ...this.counts, dials: share(this.network.team, this.counts.dials).reduce((sum, dials) => sum + dials) }
   }
 
   resetCounts(): void {
@@ -204,14 +211,24 @@ export class Dht {
 
   /** How long a dial and a request take; infinite when no answer comes. */
   private ask({ peer }: Node, node: Node): number {
-    const { paths, settings } = this.network
-    this.counts.dials++
-    if (!this.network.answers(node.peer, peer)) return Infinity
+    const { network } = this
+    const { paths, settings } = network
+    const dials = Number(this.needsDial(peer, node.peer))
+    this.counts.dials += dials
+    if (!network.answers(node.peer, peer)) return Infinity
     this.counts.messages += 2
     const path = paths.between(peer.index, node.peer.index)
-    this.network.chargeDial(peer.index, path, 2)
-    this.network.chargeDial(node.peer.index, path, 2)
+    network.chargeUpkeep(peer.index, path, dials, 2)
+    if (settings.access) network.chargeUpkeep(node.peer.index, path, Number(this.needsDial(node.peer, peer)), 2)
     return paths.roundTripsMs(path, settings.dialRtts + 1)
+  }
+
+  /** A link's connection serves the DHT too. That saves a dial's bytes but not its time, on which all threads must agree. */
+  private needsDial(near: Party, far: Party): boolean {
+    if (!this.network.isHere(near.index)) return false
+    for (const { isOpen, farIndex } of this.network.directory[near.index].ends.values())
+      if (isOpen && farIndex === far.index) return false
+    return true
   }
 }
 

@@ -115,13 +115,13 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     return count
   }
 
-  /** One end's half of a dial and of the DHT's messages on it takes room there, if that end is on this thread. */
-  chargeDial(index: number, { latencyMs }: Path, dhtMessages = 0): void {
+  /** One end's half of dials and of the DHT's messages takes room there, if that end is on this thread. */
+  chargeUpkeep(index: number, { latencyMs }: Path, dials = 1, dhtMessages = 0): void {
     const { settings, wheel } = this
     const access = settings.access && this.directory[index]?.access
     if (access === undefined) return
     const flights = settings.dialRtts + 1
-    const bytes = Math.round(upkeepFor(1, dhtMessages) / 2 / flights)
+    const bytes = Math.round(upkeepFor(dials, dhtMessages) / 2 / flights)
     for (let flight = 0; flight < flights; flight++) wheel.schedule(wheel.now + 2 * latencyMs * flight, access, bytes)
   }
 
@@ -236,7 +236,7 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     const target = this.roster[end.farIndex]
     const retry = (): void => wheel.after(REDIAL_MS, () => this.beginHandshake(end))
     if (!this.answers(target, peer)) return retry()
-    this.chargeDial(peer.index, end)
+    this.chargeUpkeep(peer.index, end)
     const takesMs = Math.max(1, this.paths.roundTripsMs(end, rtts, peer.luck))
     const openMs = wheel.now + takesMs
     wheel.after(takesMs - end.latencyMs, () => {
@@ -250,7 +250,7 @@ export class Network<H extends Host = Host, P extends Party = Party> implements 
     if (!peer.isAlive) return undefined
     const [from, connection] = [this.post.senderOf(letter), this.post.connectionOf(letter)]
     const path = this.paths.between(peer.index, from)
-    this.chargeDial(peer.index, path)
+    this.chargeUpkeep(peer.index, path)
     return new LinkEnd(this, peer, UNNAMED, connection, from, path, false)
   }
 }

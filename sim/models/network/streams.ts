@@ -82,7 +82,7 @@ export class PeerStreams implements Streams {
     const retry = (): void => wheel.after(REDIAL_MS, () => this.beginHandshake(dial))
     if (!answers()) return retry()
     const path = paths.between(peer.index, dial.index)
-    for (const { index } of [peer, target]) network.chargeDial(index, path)
+    for (const { index } of [peer, target]) network.chargeUpkeep(index, path)
     for (const { cpu } of [peer, target]) cpu?.spend('dialMs', 1 / 2)
     const computingMs = (peer.cpu?.backlogMs ?? 0) + (target.cpu?.backlogMs ?? 0)
     wheel.after(Math.max(1, paths.roundTripsMs(path, settings.dialRtts) + computingMs), () => {
