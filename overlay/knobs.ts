@@ -12,6 +12,8 @@ export interface Knobs {
   lookAheadMs: number
   /** Links to the nearest avatars. The rest are seen through them, in far fewer writes. */
   nearLinks: number
+  /** Up to so many times as many, where avatars are fast and delays long. */
+  eagerness: number
   /** Random links across a crowd, which keep paths to about three hops. */
   farLinks: number
   /** No link is dropped below this count, so that a sparse world survives the crash of a neighbour. */
@@ -49,6 +51,7 @@ export const DEFAULT_KNOBS: Readonly<Knobs> = {
   stray: 0.25,
   lookAheadMs: 400,
   nearLinks: 10,
+  eagerness: 2.5,
   farLinks: 6,
   minLinks: 8,
   hysteresis: 1.6,

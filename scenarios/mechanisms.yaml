@@ -15,6 +15,7 @@ sweep:
   - {}
   - parameters.relays: [0]
   - parameters.hints: [0]
+  - parameters.eagerness: [1]
   - parameters.turns: [0]
   - parameters.distanceScaling: [0]
   - parameters.piggyback: [0]
@@ -28,6 +29,7 @@ labels:
   default: all on
   parameters.relays=0: no relays
   parameters.hints=0: no hints
+  parameters.eagerness=1: no more links for delay
   parameters.turns=0: no turn prediction
   parameters.distanceScaling=0: no scaling by distance
   parameters.piggyback=0: no piggybacking

@@ -2,6 +2,7 @@
 import { listens } from '../peer-record.js'
 import type { Core } from '../core.js'
 import { squareApart } from '../geometry/site.js'
+import { MAX_LINKS } from '../limits.js'
 import type { KnownPeer } from '../peers/known.js'
 import { mix } from '../random.js'
 import { msUntilSight } from '../reports/patience.js'
@@ -20,12 +21,12 @@ const YIELD_ESSENTIAL_MS = 900
 const YIELD_USEFUL_MS = 2500
 /** A change of links costs more at first than it saves, and makes others relay more. So they are shed slowly, short of starving. */
 const SHED_GAP_MS = 3000
-const MAX_EAGERNESS = 2.5
 const MAX_PENDING_DIALS = 16
 /** Where few are in sight, a link stays until its avatar is this far from coming into sight: in a fast world that is further. */
 const RETURN_MS = 1000
 
 let squares = new Float64Array(256)
+const roundTrips = new Int32Array(MAX_LINKS)
 
 export class LinkSelector {
   private isStale = false
@@ -149,11 +150,12 @@ export class LinkSelector {
   /** A relay's detour takes about a round trip. Where an avatar can outrun the allowed error in that, more links pay. */
   private measureEagerness(): void {
     const { links, tuning, budget } = this.core
-    let totalMs = 0
-    for (const link of links.active) totalMs += link.clock.roundTripMs
-    const detourMetres = (tuning.maxSpeed * totalMs) / (1000 * Math.max(1, links.active.length))
-    this.eagerness =
-      budget.coarseness > 1 ? 1 : Math.max(1, Math.min(MAX_EAGERNESS, (detourMetres / tuning.farErrorMetres) ** 2))
+    const count = links.active.length
+    for (let i = 0; i < count; i++) roundTrips[i] = links.active[i].clock.roundTripMs
+    // The median, since a link can claim any round trip.
+    const medianMs = count === 0 ? 0 : roundTrips.subarray(0, count).sort()[(count - 1) >> 1]
+    const excess = (tuning.maxSpeed * medianMs) / 1000 / tuning.farErrorMetres
+    this.eagerness = budget.coarseness > 1 ? 1 : Math.max(1, Math.min(tuning.eagerness, excess ** 2))
   }
 
   private measureCrowd(): void {

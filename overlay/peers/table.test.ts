@@ -41,3 +41,10 @@ test('a full peer table makes room by evicting an entry that is not shown', () =
     expect(peerTable.getOrAdd(incarnation)).toBeDefined()
   expect(peerTable.all).toHaveLength(MAX_KNOWN)
 })
+
+test('a link that has sent the peer record that it was asked for owes nothing more', () => {
+  const peerTable = emptyPeerTable()
+  const known = Object.assign(peerTable.getOrAdd(1)!, { peerRecordAskedOf: {} })
+  peerTable.takePeerRecord(known, { revision: 0 } as never)
+  expect(known.peerRecordAskedOf).toBeUndefined()
+})

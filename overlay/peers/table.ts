@@ -115,6 +115,7 @@ export class PeerTable {
     if (!isFirstHand && known.peerRecord && (known.link || known.peerRecord.revision >= peerRecord.revision)) return
     known.peerRecord = peerRecord
     known.lackedSince = NEVER
+    if (known.isPeerRecordCurrent) known.peerRecordAskedOf = undefined
     this.core.selector.reconsider()
     for (const report of known.reports) {
       if (!report.owesPeerRecord) continue

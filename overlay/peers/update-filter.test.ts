@@ -23,28 +23,36 @@ test('refused sources are asked in turn, so a primary source that owes a place i
   expect(sources.map(({ notices }) => notices.length > 0)).toEqual([true, true, true])
 })
 
-test("a relay's poses count until the subject's own link is open both ways", () => {
-  const clock = new LinkClock()
-  const taken: number[] = []
-  const core = {
-    now: 1000,
-    tuning: tune({ aoi: 50, maxSpeed: 10 }),
-    budget: { stretchAt: () => 1 },
-    peerTable: { takePose: (_: KnownPeer, { time }: Pose) => taken.push(time) }
+test.each(['echoes', 'stays silent'])(
+  "a relay's poses count only while the subject's own link opens, if that %s",
+  how => {
+    const clock = new LinkClock()
+    const taken: number[] = []
+    const core = {
+      now: 1000,
+      tuning: tune({ aoi: 50, maxSpeed: 10 }),
+      budget: { stretchAt: () => 1 },
+      peerTable: { takePose: (_: KnownPeer, { time }: Pose) => taken.push(time) }
+    }
+    const relay = { isTrusted: true }
+    const known = Object.assign(new KnownPeer(1), {
+      link: { isListed: true, since: 900, clock },
+      primary: relay,
+      sources: [relay]
+    })
+    known.siteX = 0
+    known.pose.time = 700
+    const relayPose = (time: number) =>
+      new UpdateFilter(core as never).receive(
+        known,
+        Object.assign(new Pose(), { time, sequence: time / 100 }),
+        undefined,
+        relay as never
+      )
+    relayPose(800)
+    if (how === 'echoes') clock.echoed(1000, 800, 0)
+    else core.now += 1000
+    relayPose(900)
+    expect(taken).toEqual([800])
   }
-  const relay = { isTrusted: true }
-  const known = Object.assign(new KnownPeer(1), { link: { isListed: true, clock }, primary: relay, sources: [relay] })
-  known.siteX = 0
-  known.pose.time = 700
-  const relayPose = (time: number) =>
-    new UpdateFilter(core as never).receive(
-      known,
-      Object.assign(new Pose(), { time, sequence: time / 100 }),
-      undefined,
-      relay as never
-    )
-  relayPose(800)
-  clock.echoed(1000, 800, 0)
-  relayPose(900)
-  expect(taken).toEqual([800])
-})
+)

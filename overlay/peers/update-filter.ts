@@ -20,6 +20,8 @@ const SLACK_SECONDS = 3.5
 const LAG_SECONDS = 0.5
 /** A place that comes with a pose this much later wins whatever the versions say, since they wrap. */
 const PLACE_DOUBT_MS = 3000
+/** The longest that a new link is taken to be opening, since its far end could withhold the echo that ends that. */
+const OPENING_MS = 600
 const REPEAT_GAP_MS = 500
 
 export class UpdateFilter {
@@ -98,7 +100,8 @@ export class UpdateFilter {
     const isDisputed = isHeld && !agrees && this.isComparable(known, place)
     if (from.isDistrusted && primary?.isDistrusted === false && (agrees || isDisputed)) reputation.compare(from, agrees)
     // A dialler's own poses begin only a round trip after its hello, and until then the relays' still count.
-    if (known.listedLink?.clock.isConfirmed) {
+    const own = known.listedLink
+    if (own && (own.clock.isConfirmed || now - own.since > OPENING_MS)) {
       if (isDisputed) reputation.strike(from)
       return agrees
     }

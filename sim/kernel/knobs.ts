@@ -16,6 +16,7 @@ const RANGES: Record<keyof Knobs, Range> = {
   stray: [0.01, 2],
   lookAheadMs: [0, 10_000],
   nearLinks: LINKS,
+  eagerness: [1, 10],
   farLinks: LINKS,
   minLinks: LINKS,
   hysteresis: [1, 10],
