@@ -22,7 +22,7 @@ const SIDESTEPS = [
   [Math.PI, 0.6]
 ] as const
 
-/** Stands, runs toward a point of the square with taps of the turning keys, and dodges from side to side. */
+/** Stands, runs toward a point with taps of the turning keys, and dodges from side to side. */
 export class Player implements Walker {
   vx = 0
   vz = 0
@@ -40,8 +40,9 @@ export class Player implements Walker {
     private readonly size: number,
     private readonly speed: number
   ) {
-    ;[this.x, this.z] = this.anywhere()
-    this.goal = this.anywhere()
+    this.x = random() * size
+    this.z = random() * size
+    this.goal = [this.x, this.z]
     this.facing = 2 * Math.PI * random()
   }
 
@@ -61,7 +62,7 @@ export class Player implements Walker {
     this.doing = draw < DODGE_SHARE ? 'dodge' : draw < DODGE_SHARE + STAND_SHARE ? 'stand' : 'run'
     this.stepsLeft = this.stepsOf(this.doing)
     this.keys.steps = 0
-    if (this.doing === 'run') this.goal = this.anywhere()
+    if (this.doing === 'run') this.goal = this.ahead()
   }
 
   private press(): Player['keys'] {
@@ -73,7 +74,7 @@ export class Player implements Walker {
     }
     const [dx, dz] = [this.goal[0] - this.x, this.goal[1] - this.z]
     // Within a second of it, or it would circle there.
-    if (Math.hypot(dx, dz) < this.speed) this.goal = this.anywhere()
+    if (Math.hypot(dx, dz) < this.speed) this.goal = this.ahead()
     const wanted = Math.atan2(dz, dx) - this.facing
     const off = Math.atan2(Math.sin(wanted), Math.cos(wanted))
     const isFarOff = Math.abs(off) > TAP_STEPS * TURN
@@ -93,7 +94,12 @@ export class Player implements Walker {
     return Math.round((1000 / STEP_MS) * Math.exp(between(this.random, Math.log(least), Math.log(most))))
   }
 
-  private anywhere(): [x: number, z: number] {
-    return [this.random() * this.size, this.random() * this.size]
+  /** In any direction, and mirrored at the walls. Goals drawn from the whole square would gather everyone in its middle. */
+  private ahead(): [x: number, z: number] {
+    const { size } = this
+    const angle = 2 * Math.PI * this.random()
+    const metres = this.speed * (1 + (this.stepsLeft * STEP_MS) / 1000)
+    const mirrored = (at: number): number => size - Math.abs((Math.abs(at) % (2 * size)) - size) || 0
+    return [mirrored(this.x + metres * Math.cos(angle)), mirrored(this.z + metres * Math.sin(angle))]
   }
 }
