@@ -13,6 +13,8 @@ const KM_PER_MS = 200
 const STRETCH = 1.5
 /** As in `33.9° S`. */
 const DEGREES = /^(.*\d)\s*°?\s*([NSEW]?)$/i
+/** Where semicolons part cells, a point often parts thousands. */
+const GROUPED = /^[1-9]\d{0,2}\.\d{3}$/
 
 export type Site = readonly [latitude: number, longitude: number, weight: number]
 
@@ -40,10 +42,11 @@ export function onGlobe(sites: readonly Site[]): Places {
 
 export class Globe extends RowReader {
   private readonly sites: Site[] = []
+  private doubt?: string
 
   constructor(
     notes: Notes,
-    delimiter: string,
+    private readonly delimiter: string,
     private readonly layout: GlobeLayout
   ) {
     super(notes, delimiter)
@@ -54,16 +57,19 @@ export class Globe extends RowReader {
     const { columns, width } = this.layout
     const [latitude, longitude, weighted] = columns
     if (widthOf(cells) > width) this.fail(line, `${widthOf(cells)} cells, but the table has ${width} columns`)
-    if (/^(grand )?(total|sum):?$/i.test(cells[0])) this.fail(line, `${shown(cells[0])} is no place; remove this row`)
+    this.checkName(line, cells[0])
     const place = [this.degrees(row, latitude, 'latitude', 90), this.degrees(row, longitude, 'longitude', 360)] as const
     if (weighted !== undefined && isMissing(cells[weighted] ?? ''))
       this.fail(line, 'the weight is missing; give every place one, or none')
     const weight = weighted === undefined ? 1 : this.number(row, weighted)
     if (weight < 0 || weight > 1e15) this.fail(line, `the weight is ${weight}, and must be from 0 to 1e15`)
+    if (this.delimiter === ';' && weighted !== undefined && GROUPED.test(cells[weighted]))
+      this.doubt ??= `line ${line}: the weight ${cells[weighted]} is read as ${weight}; write thousands with no point`
     this.checkCount(line, this.sites.push([...place, weight]))
   }
 
   finish(): Places {
+    if (this.doubt) this.notes.warn(`${this.notes.path}, ${this.doubt}`)
     if (this.sites.some(([, , weight]) => weight > 0)) return onGlobe(this.sites)
     throw new InputError(`${this.notes.path} has no place${this.sites.length > 0 ? ' with a weight above 0' : 's'}`)
   }

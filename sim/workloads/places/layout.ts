@@ -1,24 +1,12 @@
 // Tells from the first rows of a table of latencies what kind it is, and where its figures begin.
 import { InputError } from '../../kernel/errors.js'
+import { Header } from './columns.js'
 import { Globe } from './globe.js'
+import { meaningOf } from './labels.js'
 import { Matrix } from './matrix.js'
-import type { LatencyUnit, Notes } from './options.js'
+import type { Notes } from './options.js'
 import { Pairs } from './pairs.js'
 import { isNumber, isText, widthOf, type Row, type RowReader } from './rows.js'
-
-const NAMES = {
-  latitude: /^lat(itude)?\b/i,
-  longitude: /^(lon|lng|long|longitude)\b/i,
-  weight: /^(weight|share|pop|population|users|peers|players)\b/i,
-  from: /^(from|src|source|origin)\b/i,
-  to: /^(to|dst|dest|destination|target)\b/i,
-  roundTrip: /\b(rtt|round trip|latency|ping|delay|avg|mean|median|ms|us)\b/i
-}
-const UNITS: Array<[LatencyUnit, RegExp]> = [
-  ['ms', /\b(ms|millis\w*)\b/i],
-  ['us', /µs|\b(us|usec|micros\w*)\b/i],
-  ['s', /\b(s|secs?|seconds)\b/i]
-]
 
 export interface Layout {
   reader: RowReader
@@ -26,9 +14,10 @@ export interface Layout {
   linesAbove: number
 }
 
-/** `rows` are those that are not blank. */
-export function findLayout(notes: Notes, delimiter: string, rows: readonly Row[]): Layout {
-  const named = byHeader(notes, delimiter, rows)
+/** `rows` are those that are neither blank nor `comments`. */
+export function findLayout(notes: Notes, delimiter: string, rows: readonly Row[], comments: readonly Row[]): Layout {
+  const titlesOver = ({ line }: Row): Row[] => [...comments, ...rows].filter(row => row.line < line)
+  const named = byHeader(notes, delimiter, rows, titlesOver)
   if (named) return named
   let start = rows.findIndex(({ cells }, at) => holdsFigures(cells, rows[at + 1]?.cells))
   if (start < 0) throw new InputError(`${notes.path} has no round trips, and no columns latitude and longitude`)
@@ -39,11 +28,12 @@ export function findLayout(notes: Notes, delimiter: string, rows: readonly Row[]
   const above = rows[start - 1] as Row | undefined
   const header = above && isHeaderOf(above.cells, body) ? above : undefined
   const linesAbove = rows[start].line - 1
-  if (isPairList(body))
-    return {
-      linesAbove,
-      reader: new Pairs(notes, delimiter, { columns: [0, 1, 2], width: 3, unit: unitIn(header, 2) })
-    }
+  const titles = titlesOver(rows[start]).filter(row => row !== header)
+  if (isPairList(body)) {
+    if (header) new Header(notes, header).checkDelay(2)
+    const meaning = meaningOf(notes, titles, header?.cells[2])
+    return { linesAbove, reader: new Pairs(notes, delimiter, { columns: [0, 1, 2], width: 3, ...meaning }) }
+  }
   if (!header && isPlaceList(body)) {
     const width = Math.max(...body.map(widthOf))
     notes.warn(`${notes.path} has no header, and is read as name, latitude, longitude${width > 3 ? ', weight' : ''}`)
@@ -53,32 +43,28 @@ export function findLayout(notes: Notes, delimiter: string, rows: readonly Row[]
   const isNumbered =
     corner === '' || (!!header && body.length > 1 && body.every((cells, at) => cells[0] === header.cells[at + 1]))
   const hasRowNames = isNumbered || 2 * body.filter(cells => isText(cells[0])).length > body.length
-  return { linesAbove, reader: new Matrix(notes, delimiter, header, hasRowNames) }
+  if (header) titles.push({ line: header.line, cells: header.cells.slice(0, 1) })
+  return { linesAbove, reader: new Matrix(notes, delimiter, header, hasRowNames, meaningOf(notes, titles)) }
 }
 
-function byHeader(notes: Notes, delimiter: string, rows: readonly Row[]): Layout | undefined {
-  for (const row of rows) {
-    const [words, width] = [row.cells.map(wordsOf), widthOf(row.cells)]
-    const find = (name: keyof typeof NAMES): number => words.findIndex(cell => NAMES[name].test(cell))
-    const [latitude, longitude, weight] = [find('latitude'), find('longitude'), find('weight')]
-    if (latitude >= 0 && longitude >= 0) {
-      const columns = [latitude, longitude, weight < 0 ? undefined : weight] as const
-      return { linesAbove: row.line, reader: new Globe(notes, delimiter, { columns, width }) }
+/** Pairs come first, since their rows may also say where a place lies. */
+function byHeader(
+  notes: Notes,
+  delimiter: string,
+  rows: readonly Row[],
+  titlesOver: (row: Row) => Row[]
+): Layout | undefined {
+  for (const [at, row] of rows.entries()) {
+    const [header, width, linesAbove] = [new Header(notes, row), widthOf(row.cells), row.line]
+    const pairs = header.pairs()
+    if (pairs) {
+      const meaning = meaningOf(notes, titlesOver(row), row.cells[pairs[2]])
+      return { linesAbove, reader: new Pairs(notes, delimiter, { columns: pairs, width, ...meaning }) }
     }
-    const columns = [find('from'), find('to'), find('roundTrip')] as const
-    if (Math.min(...columns) >= 0 && new Set(columns).size === 3 && words.every(cell => !isNumber(cell)))
-      return {
-        linesAbove: row.line,
-        reader: new Pairs(notes, delimiter, { columns, width, unit: unitIn(row, columns[2]) })
-      }
+    const columns = header.globe(rows[at + 1]?.cells)
+    if (columns) return { linesAbove, reader: new Globe(notes, delimiter, { columns, width }) }
   }
   return undefined
-}
-
-const wordsOf = (cell = ''): string => cell.replaceAll('_', ' ')
-
-function unitIn(header: Row | undefined, column: number): LatencyUnit | undefined {
-  return UNITS.find(([, pattern]) => pattern.test(wordsOf(header?.cells[column])))?.[0]
 }
 
 /** A title may hold a number, and some files begin with their count of places. */

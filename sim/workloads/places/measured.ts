@@ -23,7 +23,7 @@ export interface Measured {
   /** From each place to each. NaN is missing, and so is what lies beyond a row's end. */
   rows: readonly Float32Array[]
   /** If the file says. */
-  unit?: LatencyUnit
+  unit?: LatencyUnit | 'ns'
   isOneWay?: boolean
 }
 
@@ -35,7 +35,7 @@ export function placesFrom(measured: Measured, notes: Notes): Places {
   const { names, lines, rows } = measured
   const { path, warn } = notes
   const unit = notes.unit ?? measured.unit ?? guessUnit(rows, notes)
-  const toOneWayMs = MS_IN[unit] / (measured.isOneWay ? 1 : 2)
+  const toOneWayMs = { ...MS_IN, ns: 1e-6 }[unit] / (measured.isOneWay ? 1 : 2)
   const kept = measuredPlaces(rows)
   if (kept.length === 0) throw new InputError(`${path} has no round trip between two places`)
   const count = kept.length

@@ -1,10 +1,11 @@
 // A list with one pair of places on each row, as Meridian's and p2psim's files are.
 import type { Places } from '../../kernel/settings.js'
-import { placesFrom, type Measured } from './measured.js'
+import type { Meaning } from './labels.js'
+import { placesFrom } from './measured.js'
 import { MAX_PLACES, type Notes } from './options.js'
 import { plain, RowReader, widthOf, type Row } from './rows.js'
 
-export interface PairLayout extends Pick<Measured, 'unit' | 'isOneWay'> {
+export interface PairLayout extends Meaning {
   columns: readonly [from: number, to: number, roundTrip: number]
   width: number
 }
@@ -47,6 +48,7 @@ export class Pairs extends RowReader {
     const name = cells[column] || this.fail(line, `cell ${column + 1} is empty, and must name a place`)
     const known = indices.get(name) ?? indices.get(plain(name))
     if (known !== undefined) return known
+    this.checkName(line, name)
     const index = this.names.push(name) - 1
     this.checkCount(line, this.lines.push(line))
     this.rows.push(new Float32Array(MAX_PLACES).fill(NaN))

@@ -48,7 +48,15 @@ test.each([
   ['a triangle with zeros', '0,40,100.5 / 0,0,80 / 0,0,0'],
   ['pairs', 'a,b,40 / a,c,100.5 / B,c,80 / b,a,40 / a,b,45'],
   ['numbered pairs', '1 2 40 / 1 3 100.5 / 2 3 80'],
-  ['pairs among other columns', 'day,src,dst,rtt_us / x,a,b,40000 / x,a,c,100500 / x,b,c,80000']
+  ['pairs among other columns', 'day,src,dst,rtt_us / x,a,b,40000 / x,a,c,100500 / x,b,c,80000'],
+  ['pairs after their jitter', 'src,dst,jitter_ms,rtt_ms / a,b,3,40 / a,c,4,100.5 / b,c,5,80'],
+  ['pairs after their loss', 'src,dst,avg_loss,avg / a,b,3,40 / a,c,4,100.5 / b,c,5,80'],
+  ['pairs after an id', 'ping_id,src,dst,ping / 1,a,b,40 / 2,a,c,100.5 / 3,b,c,80'],
+  ['pairs after a weaker word', 'src,dst,queue_delay,rttNs / a,b,3,40e6 / a,c,4,100.5e6 / b,c,5,80e6'],
+  ['pairs with coordinates', 'src,dst,rtt,lat,lon / a,b,40,1,2 / a,c,100.5,1,2 / b,c,80,3,4'],
+  ['pairs one way', 'from,to,one_way_delay_ms / a,b,20 / a,c,50.25 / b,c,40'],
+  ['pairs whose head outranks the title', 'One way, in seconds / from,to,rtt_ms / a,b,40 / a,c,100.5 / b,c,80'],
+  ['under words that are no units', "King's RTT in US, every 10 seconds / us,b,c / 0,40,100.5 / 40,0,80 / 100.5,80,0"]
 ])('reads three places, with no warning: %s', (_, text) => {
   expect(read(text)).toEqual({ weights: [1, 1, 1], roundTrips: THREE, warnings: '' })
 })
@@ -57,10 +65,52 @@ test.each([
   ['0 40000 100500 / 40000 0 -1 / 100500 80000 0', 'in microseconds'],
   ['1\t1\t0 / 1\t2\t40000 / 1\t3\t100500 / 2\t1\t40000 / 2\t3\t80000', 'in microseconds'],
   ['topology E2EGraph 3 / failure_model None /  / node 1 / node 2 / node 3 / 1,2 20 / 1,3 50.25 / 2,3 40', 'one way'],
+  ['src_country,src_city,dst_country,dst_city,rtt / x,a,x,b,40 / x,a,y,c,100.5 / x,b,y,c,80', '"src_city" is read as'],
+  [
+    'src,dst,rtt_min,rtt_avg / a,b,1,40 / a,c,1,100.5 / b,c,1,80',
+    '"rtt_avg" is read as the latency, and not "rtt_min"'
+  ],
+  [
+    'One-way delay (ms) / ,a,b,c / a,0,20,50.25 / b,20,0,40 / c,50.25,40,0',
+    'line 1: its figures are read as "one way"'
+  ],
+  ['RTT in seconds / 0,0.04,0.1005 / 0.04,0,0.08 / 0.1005,0.08,0', 'read as "s"'],
+  ['# Unit: seconds / a,b,0.04 / a,c,0.1005 / b,c,0.08', 'read as "s"'],
+  ['rtt_us,a,b,c / a,0,40000,100500 / b,40000,0,80000 / c,100500,80000,0', 'read as "us"'],
+  ['10 / 40,10 / 100.5,80,10', 'a triangle of 3 places with its diagonal'],
   ['0,30,100.5 / 50,0,80 / 100.5,80,0', '1 of 3 pairs differ by direction'],
   ['0,40,-1,100.5 / 40,0,-1,80 / -1,-1,0,-1 / 100.5,80,-1,0', '1 of 4 places have no round trip']
 ])('reads %j, and says how', (text, warning) => {
   expect(read(text)).toMatchObject({ roundTrips: THREE, warnings: expect.stringContaining(warning) })
+})
+
+test.each([
+  '100 / 120,160 / 140,180,200',
+  '100,, / 120,160, / 140,180,200',
+  'b,100 / c,120,160 / d,140,180,200',
+  '100 120 140 / 160 180 / 200',
+  '100,120,140 / 0,160,180 / 0,0,200'
+])('a triangle with no diagonal has one more place than rows: %j', text => {
+  expect(read(text)).toMatchObject({
+    roundTrips: [10, 100, 120, 140, 100, 10, 160, 180, 120, 160, 10, 200, 140, 180, 200, 10],
+    warnings: expect.stringContaining('4 places with no diagonal')
+  })
+})
+
+test.each([
+  ['count', [3, 1], /^$/],
+  ['Population2020', [3, 1], /^$/],
+  ['pop_id', [1, 1], /^$/],
+  ['visitors', [1, 1], /if "visitors" is their weight/]
+])('a column %s gives the weights %j', (head, weights, warning) => {
+  const warnings = expect.stringMatching(warning)
+  expect(read(`name,lat,lon,${head} / a,0,0,3 / b,0,90,1`)).toMatchObject({ weights, warnings })
+})
+
+test('a weight whose point may part thousands is told', () => {
+  expect(read('name;lat;lon;weight / a;0;0;1.200 / b;0;90;800').warnings).toContain(
+    'line 2: the weight 1.200 is read as 1.2'
+  )
 })
 
 test('a missing pair goes through a third place, a diagonal holds, and a unit is obeyed', () => {
@@ -103,6 +153,13 @@ test.each([
   [',70,30 / 70,0,40 / 30,40,0', 'line 1: its numbers could be round trips or the names of places'],
   [',a,b,c / b,0,40,100 / a,40,0,80 / d,100,80,0', 'line 4: no column is named "d"'],
   ['a,b,40 / c,d,50', 'line 1: there is no round trip between "a" and "c"'],
+  ['src,dst,jitter_ms / a,b,3 / a,c,4 / b,c,5', 'line 1: "jitter_ms" is no latency'],
+  ['40 / 100,80', 'line 2: this triangle could have a diagonal or none'],
+  ['One-way delay or RTT / 0,40 / 40,0', 'line 1: both "one way" and "round trips" are stated'],
+  ['RTT in seconds / rtt_us,a,b / a,0,40 / b,40,0', 'line 2: both "s" and "us" are stated'],
+  [',a,b,Average / a,0,40,20 / b,40,0,20 / Average,20,20,20', 'line 4: "Average" is no place; remove this row'],
+  [',a,b,Average / a,0,40,20 / b,40,0,20', 'line 1: "Average" is no place; remove this column'],
+  ['a,b,40 / a,c,50 / Total,all,90', 'line 3: "Total" is no place'],
   ['0,0 / 0,0', 'has no round trip between two places'],
   ['name,lat,lon / a,0,0 / b,120,30', 'line 3: the latitude is "120"'],
   ['name,lat,lon,weight / a,0,0,1 / b,1,1', 'line 3: the weight is missing'],

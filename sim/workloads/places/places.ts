@@ -80,7 +80,10 @@ function table(notes: Notes, head: readonly string[]): Reading {
     const cells = cellsOf(text) ?? (/\blat(itude)?\b/i.test(text) ? cellsOf(text.replace(COMMENT, '')) : undefined)
     return cells ? [{ line: index + 1, cells }] : []
   })
-  const layout = findLayout(notes, delimiter, rows)
+  const comments = head.flatMap((text, index): Row[] =>
+    COMMENT.test(text) ? [{ line: index + 1, cells: [text.replace(COMMENT, '').trim()] }] : []
+  )
+  const layout = findLayout(notes, delimiter, rows, comments)
   const header = rows.findLast(({ line }) => line <= layout.linesAbove)?.cells ?? []
   const isNote = (cells: string[]): boolean => widthOf(cells) === 1 && isText(cells[0]) && !header.includes(cells[0])
   const isHeaderAgain = (cells: string[]): boolean =>

@@ -12,11 +12,14 @@ export interface Row {
 }
 
 const MS = /\s*ms$/i
+const SUMMARY = /^((grand|row|column|overall) )?(total|sum|average|avg|mean|median|min(imum)?|max(imum)?)[:.]?$/i
 
 export const isNumber = (cell = ''): boolean => !/,$|:/.test(cell) && !Number.isNaN(numberIn(cell.replace(MS, '')))
 export const isText = (cell = ''): boolean => !isNumber(cell) && !isMissing(cell)
 /** What two spellings of one name have in common. */
 export const plain = (name = ''): string => name.normalize('NFKC').toLowerCase()
+/** Parts `rtt_ms`, `rttMs` and `Population2020`. */
+export const wordsOf = (cell: string): string => cell.replaceAll(/_|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=\d)/g, ' ')
 export const widthOf = (cells: readonly string[]): number => cells.findLastIndex(cell => cell !== '') + 1
 
 export abstract class RowReader {
@@ -40,6 +43,10 @@ export abstract class RowReader {
 
   protected checkCount(line: number, places: number): void {
     if (places > MAX_PLACES) this.fail(line, `there are more than ${MAX_PLACES} places`)
+  }
+
+  protected checkName(line: number, name: string, where: 'row' | 'column' = 'row'): void {
+    if (SUMMARY.test(name)) this.fail(line, `${shown(name)} is no place; remove this ${where}`)
   }
 
   protected number({ line, cells }: Row, column: number, cell = cells[column] ?? ''): number {
