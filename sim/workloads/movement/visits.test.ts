@@ -29,6 +29,19 @@ test.each(['exponential', 'weibull', 'pareto'] as const)('%s churn is steady fro
   }
 })
 
+test.each([
+  [0.3, 30],
+  [0.8, 30],
+  [1, 1],
+  [1, 1e6]
+])('returns of %s after %s s keep the crowd at its size', (returns, awaySeconds) => {
+  const { visits } = planVisits({ ...people, staySeconds: 20, returns, awaySeconds })
+  for (const atMs of [15_000, 50_000, 190_000]) {
+    const present = visits.filter(({ fromMs, toMs }) => fromMs <= atMs && atMs < toMs).length
+    expect(Math.abs(present / people.peers - 1)).toBeLessThan(0.1)
+  }
+})
+
 test('arrivals follow their schedule, and then nobody is replaced', () => {
   const arrivals = [
     { at: 20, rate: 50 },
@@ -55,7 +68,8 @@ test('those who return keep their identity, and are seen again; exits are crashe
   const churn = { peers: 12, durationSeconds: 30, seed: 1, staySeconds: 10, returns: 1, awaySeconds: 2 }
   const run = (crashes: number) => runMovement(wander({ ...churn, size: 60, speed: 3 }), { crashes })
   const [leaving, mixed, crashing] = [0, 0.5, 1].map(run)
-  expect(mixed.peers).toBe(12)
+  // Beside the 12 who are present, 2.4 are away at the start.
+  expect(mixed.peers).toBeOneOf([14, 15])
   expect(mixed.joins.count).toBeGreaterThan(24)
   expect(leaving.consistency.recall).toBeGreaterThan(0.99)
   // Links to one that has crashed are held until they time out.

@@ -11,7 +11,7 @@ export interface Period {
 }
 
 export interface People {
-  /** Those who enter at the start. */
+  /** Those who enter at the start. Without arrivals, about so many are present throughout. */
   peers: number
   durationSeconds: number
   seed: number
@@ -70,6 +70,12 @@ export function planVisits(people: People): { visits: Visit[]; agents: number } 
     }
   }
   for (let rank = 0; rank < peers; rank++) follow(entranceMs(rank, peers, endMs), true)
+  if (staySeconds && arrivals === undefined) {
+    // By Little's law, so many are away at any time. They too begin gradually, as if they had gone during the entrance.
+    const [random, away] = [streamFor(seed, 'absences'), (peers * returns * awaySeconds) / staySeconds]
+    for (const restMs of absencesOf(random, away, 1000 * awaySeconds, endMs))
+      follow(entranceMs(Math.floor(random() * peers), peers, endMs) + restMs, false)
+  }
   for (const atMs of arrivalsOf(streamFor(seed, 'arrivals'), periodsOf(people), endMs)) follow(atMs, false)
 
   const agents = new Map<number, number>()
@@ -80,7 +86,7 @@ export function planVisits(people: People): { visits: Visit[]; agents: number } 
   return { visits, agents: agents.size }
 }
 
-/** The most that are there at once. */
+/** The most that are there at once, but for the chance swings that returns bring to a steady crowd. */
 export function mostPresent(people: People): number {
   if (people.arrivals === undefined) return people.peers
   const { visits } = planVisits(people)
@@ -116,6 +122,17 @@ function* arrivalsOf(random: Random, periods: readonly Period[], endMs: number):
     const untilMs = Math.min(endMs, 1000 * (periods[index + 1]?.at ?? Infinity))
     const gapMs = (): number => (1000 * exponential(random)) / rate
     for (let atMs = 1000 * at + gapMs(); atMs < untilMs; atMs += gapMs()) yield atMs
+  }
+}
+
+/** What is left of `count` absences that are under way: one from each quantile, from the shortest until `endMs`. */
+function* absencesOf(random: Random, count: number, meanMs: number, endMs: number): Generator<number> {
+  for (let rank = 0; rank < count; rank++) {
+    const ms = (meanMs * (rank + random())) / count
+    if (ms >= meanMs) return
+    const restMs = ms < LEAST_MS ? ms : LEAST_MS + (meanMs - LEAST_MS) * Math.log((meanMs - LEAST_MS) / (meanMs - ms))
+    if (restMs >= endMs) return
+    yield restMs
   }
 }
 
