@@ -25,8 +25,8 @@ const CONDITIONS: Record<string, RunOptions & { staySeconds?: number }> = {
   'crashes and arrivals': { staySeconds: 40, exit: 'crash' }
 }
 
-/** The peers of each run, and the least recall in each of the conditions. */
-const KNOWN: Record<string, [peers: number, recalls: number[]]> = {
+/** The peers of each run, and the least recall in each condition. These floors are our own, and no published figures. */
+const FLOORS: Record<string, [peers: number, recalls: number[]]> = {
   mesh: [12, [1, 0.995, 1, 1, 0.995]],
   broadcast: [40, [1, 0.995, 1, 1, 0.995]],
   ring: [30, [0.995, 0.98, 0.995, 0.98, 0.8]],
@@ -40,8 +40,8 @@ const KNOWN: Record<string, [peers: number, recalls: number[]]> = {
   donnybrook: [30, [1, 0.995, 1, 1, 0.995]]
 }
 
-test.each(Object.keys(BASELINES))('%s reaches the recall that it is known for', name => {
-  const [peers, recalls] = KNOWN[name]
+test.each(Object.keys(BASELINES))('%s keeps above our regression floors for recall', name => {
+  const [peers, recalls] = FLOORS[name]
   for (const [rank, [condition, { staySeconds, settings, ...options }]] of Object.entries(CONDITIONS).entries()) {
     const size = sizeFor(peers, 50, 8)
     const movement = wander({ peers, durationSeconds: 20, speed: 3, size, seed: 1, staySeconds })
