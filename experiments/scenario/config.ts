@@ -1,6 +1,16 @@
 // The settings of one run, as a scenario writes them.
 import { z } from 'zod'
-import { isBuiltIn, LIMITS, METRES_IN, MIXES, MOVEMENT_MODELS, MS_IN, SECONDS_IN, SESSION_MODELS, TRACE_FORMATS } from '../../sim/index.js'
+import {
+  isBuiltIn,
+  LIMITS,
+  METRES_IN,
+  MIXES,
+  MOVEMENT_MODELS,
+  MS_IN,
+  SECONDS_IN,
+  SESSION_MODELS,
+  TRACE_FORMATS
+} from '../../sim/index.js'
 
 const range = (min: number, max: number): z.ZodNumber => z.number().min(min).max(max)
 const whole = (min: number, max: number): z.ZodNumber => z.int().min(min).max(max)
@@ -13,10 +23,16 @@ const namesOf = <T extends string>(table: Record<T, unknown>): z.ZodEnum<Record<
 const arrivalRate = range(0, LIMITS.arrivalsPerSecond)
 const linkClass = z.strictObject({
   name: z.string().min(1).max(100).optional(),
-  share: range(...LIMITS.linkClass.share).optional().describe('Its weight among the classes. Default 1.'),
-  up: range(...LIMITS.linkClass.up).optional().describe('Bytes a second, with headers.'),
+  share: range(...LIMITS.linkClass.share)
+    .optional()
+    .describe('Its weight among the classes. Default 1.'),
+  up: range(...LIMITS.linkClass.up)
+    .optional()
+    .describe('Bytes a second, with headers.'),
   down: range(...LIMITS.linkClass.down).optional(),
-  delay: range(...LIMITS.linkClass.delay).optional().describe('Milliseconds of the last mile, each way.'),
+  delay: range(...LIMITS.linkClass.delay)
+    .optional()
+    .describe('Milliseconds of the last mile, each way.'),
   loss: range(...LIMITS.linkClass.loss).optional()
 })
 
@@ -60,9 +76,17 @@ export const config = z.strictObject({
     .strictObject({
       stay: range(1, LIMITS.seconds).optional().describe('The mean session, in seconds.'),
       sessions: z.enum(SESSION_MODELS).optional(),
-      shape: range(...LIMITS.sessionShape).optional().describe('Of Weibull or Pareto sessions.'),
+      shape: range(...LIMITS.sessionShape)
+        .optional()
+        .describe('Of Weibull or Pareto sessions.'),
       arrivals: z
-        .union([arrivalRate, z.array(z.strictObject({ at: range(0, LIMITS.seconds), rate: arrivalRate })).min(1).max(LIMITS.arrivalPeriods)])
+        .union([
+          arrivalRate,
+          z
+            .array(z.strictObject({ at: range(0, LIMITS.seconds), rate: arrivalRate }))
+            .min(1)
+            .max(LIMITS.arrivalPeriods)
+        ])
         .optional()
         .describe('Newcomers a second, or a schedule. With it, those who go are not replaced.'),
       returns: share.optional().describe('The share of those who go that come back.'),

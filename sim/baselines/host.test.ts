@@ -2,10 +2,19 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../test/processes.js'
-import { formatSummary, InputError, loadProtocol, runMovement, runOnThreads, wander, type RunOptions } from '../index.js'
+import {
+  formatSummary,
+  InputError,
+  loadProtocol,
+  runMovement,
+  runOnThreads,
+  wander,
+  type RunOptions
+} from '../index.js'
 import type { Agent, Host, Message, Protocol } from './protocol.js'
 
-const walk = (peers: number, durationSeconds: number) => wander({ peers, durationSeconds, speed: 3, size: 100, seed: 1 })
+const walk = (peers: number, durationSeconds: number) =>
+  wander({ peers, durationSeconds, speed: 3, size: 100, seed: 1 })
 
 /** Two peers. The second begins with `script`, and the first is 0. */
 function run(script: (host: Host) => void, agent: Partial<Agent> = {}, options: RunOptions = {}, more = {}) {
@@ -88,7 +97,8 @@ test('a timer rings on time, unless it is cancelled or its peer has gone, and wa
   const rung: number[] = []
   const script = (host: Host): void => {
     const start = host.now
-    for (const delayMs of [0, 7, 6000, 15_000]) host.after(delayMs, () => rung.push(host.now > 7000 ? host.now : host.now - start))
+    for (const delayMs of [0, 7, 6000, 15_000])
+      host.after(delayMs, () => rung.push(host.now > 7000 ? host.now : host.now - start))
     host.after(5, () => rung.push(-1))()
   }
   run(script, {}, { freeze: { from: 5, to: 12, share: 1 }, crash: { at: 14, share: 1 } })
@@ -125,7 +135,11 @@ test('a protocol hears why a link was lost', () => {
 test("a protocol's metrics cover the measured time, and reach the summary", () => {
   const metrics = { beats: 'rate', total: 'sum', usual: 'mean', most: 'max', never: 'mean' }
   const script = (host: Host): void => {
-    for (const [at, value] of [[9000, 100], [11_000, -1], [12_000, -4]])
+    for (const [at, value] of [
+      [9000, 100],
+      [11_000, -1],
+      [12_000, -4]
+    ])
       for (const name of ['beats', 'total', 'usual', 'most']) host.after(at - host.now, () => host.record(name, value))
   }
   const summary = run(script, {}, { measureFrom: 10 }, { metrics })

@@ -29,7 +29,9 @@ export function checkMetrics({ metrics = {} }: Protocol): void {
     if (!NAME.test(name))
       throw new InputError(`a metric's name is a letter and up to 39 letters or digits, not ${shown(name)}`)
     if (!Object.hasOwn(AGGREGATES, aggregate))
-      throw new InputError(`the metric ${name} is one of ${Object.keys(AGGREGATES).join(', ')}, not ${shown(aggregate)}`)
+      throw new InputError(
+        `the metric ${name} is one of ${Object.keys(AGGREGATES).join(', ')}, not ${shown(aggregate)}`
+      )
   }
 }
 

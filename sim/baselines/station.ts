@@ -302,7 +302,9 @@ export class Station implements Partial<Overlay>, Host, Subscriber {
       if (bytesByKind) bytesByKind[FIRST_TYPE + message.type] += writer.length - start
     }
     if (writer.length > MAX_FRAME_BYTES)
-      throw new InputError(`${this.address} sends a frame of ${writer.length} bytes, and the most is ${MAX_FRAME_BYTES}`)
+      throw new InputError(
+        `${this.address} sends a frame of ${writer.length} bytes, and the most is ${MAX_FRAME_BYTES}`
+      )
     return writer.view()
   }
 }

@@ -28,13 +28,17 @@ export function addPeopleFlags(command: Command): void {
   for (const option of builtIn) command.addOption(option.conflicts('trace'))
   command
     .addOption(choice('--exit <how>', 'how an agent goes at its last row', ['leave', 'crash']).default('leave'))
-    .addOption(flag('--crashes <share>', 'in place of --exit: the exits that are crashes', numberIn(0, 1)).conflicts('exit'))
+    .addOption(
+      flag('--crashes <share>', 'in place of --exit: the exits that are crashes', numberIn(0, 1)).conflicts('exit')
+    )
 }
 
 function arrivals(text: string): number | Period[] {
   if (!/[:,]/.test(text)) return rate(text)
   const periods = text.split(',').map(period => period.split(':'))
   if (periods.length > LIMITS.arrivalPeriods || periods.some(({ length }) => length !== 2))
-    throw new InvalidArgumentError(`It must be a rate, or up to ${LIMITS.arrivalPeriods} seconds and rates as in 0:1,60:20,70:1.`)
+    throw new InvalidArgumentError(
+      `It must be a rate, or up to ${LIMITS.arrivalPeriods} seconds and rates as in 0:1,60:20,70:1.`
+    )
   return periods.map(([at, perSecond]) => ({ at: numberIn(0, LIMITS.seconds)(at), rate: rate(perSecond) }))
 }

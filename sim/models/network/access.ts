@@ -31,7 +31,10 @@ export class AccessLink implements Alarm {
   readonly up: Queue
   readonly down: Queue
 
-  constructor(private readonly wheel: Wheel, { up, down }: LinkClass) {
+  constructor(
+    private readonly wheel: Wheel,
+    { up, down }: LinkClass
+  ) {
     this.up = new Queue(up)
     this.down = new Queue(down)
   }

@@ -103,7 +103,9 @@ export class Decimals {
   /** Why a cell is not one, in words that follow "is". */
   complaint(cell: string): string {
     const isOther = (this.markIn(cell) ?? this.mark) !== this.mark
-    const cause = isOther ? `but earlier numbers have "${this.mark}" for decimals` : 'which is not a plain number such as -1234.5'
+    const cause = isOther
+      ? `but earlier numbers have "${this.mark}" for decimals`
+      : 'which is not a plain number such as -1234.5'
     return `${shown(cell)}, ${cause}`
   }
 

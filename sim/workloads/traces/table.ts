@@ -1,15 +1,6 @@
 // Reads the rows of a table as its lines come.
 import { InputError } from '../../kernel/errors.js'
-import {
-  clockSeconds,
-  Decimals,
-  isBlank,
-  isMissing,
-  isTimeOfDay,
-  split,
-  splitAll,
-  startsWithDigit
-} from './cells.js'
+import { clockSeconds, Decimals, isBlank, isMissing, isTimeOfDay, split, splitAll, startsWithDigit } from './cells.js'
 import type { Column, Columns, Layout } from './layout.js'
 import { MAX_LINE_LENGTH, LineReader } from './lines.js'
 import type { Recording } from './recording.js'
