@@ -3,7 +3,7 @@ vorld: 1
 title: Vorld and its rivals on the internet
 description: >-
   Players who stop, start and steer, in a square sized for 15 in a radius. They sit in cities round the world, on home and mobile
-  links, and have an unreliable channel. Sessions are Weibull with a mean of two minutes, and half end in a crash. The
+  links, and on WebRTC, whose unreliable channel only Vorld uses. Sessions are Weibull with a mean of two minutes, and half end in a crash. The
   server has no limits and never fails, and its bytes are in no peer's figures.
 peers: 200
 duration: 90
