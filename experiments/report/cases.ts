@@ -1,6 +1,7 @@
 // What tells a sweep's cases apart: the names and looks that they go by in every plot of a report.
 import { groupBy } from '../../src/model/lists.js'
 import type { Outcome } from '../jobs/sweep.js'
+import { isMetric } from '../scenario/metrics.js'
 import type { Look } from './drawing/chart.js'
 import { lookOf } from './drawing/looks.js'
 import { shown } from './text.js'
@@ -30,7 +31,7 @@ export class Cases {
     return this.all.every(({ swept }) => typeof swept[path] === 'number')
   }
 
-  isText(path: string): boolean {
+  private isText(path: string): boolean {
     return this.all.every(({ swept }) => typeof swept[path] === 'string')
   }
 
@@ -47,6 +48,14 @@ export class Cases {
       return value === undefined ? [] : this.label(`${path}=${text}`, usual)
     })
     return words.length > 0 || paths.length === 0 ? words.join(', ') : this.label('default')
+  }
+
+  /** The lines of a plot against a setting or a metric. Against a metric, each joins the swept numbers. */
+  linesAgainst(axis: string): Group[] {
+    return this.groupsOf(
+      this.all,
+      this.varied.filter(path => (isMetric(axis) ? this.isText(path) : path !== axis))
+    )
   }
 
   /**

@@ -21,15 +21,13 @@ export function comparison(
 ): Chart | undefined {
   const isNamed = !isMetric(against) && !cases.isNumber(against)
   if (isNamed) return rows(cases, metric, against, settings)
-  // Against a metric, each line joins the swept numbers in order.
-  const paths = cases.varied.filter(path => (isMetric(against) ? cases.isText(path) : path !== against))
   const pointOf = ({ swept, runs }: Outcome): Point[] => {
     if (!isMetric(against)) return pointAt(Number(swept[against]), estimateOf(runs, metric))
     const { mean, low: left, high: right } = estimateOf(runs, against) ?? {}
     return mean === undefined ? [] : pointAt(mean, estimateOf(runs, metric)).map(point => ({ ...point, left, right }))
   }
   const x = isMetric(against) ? axisOf(cases, against, settings.x) : { label: cases.label(against), ...settings.x }
-  const series = seriesOf(cases.groupsOf(cases.all, paths), some => some.flatMap(pointOf).sort((a, b) => a.x - b.x))
+  const series = seriesOf(cases.linesAgainst(against), some => some.flatMap(pointOf).sort((a, b) => a.x - b.x))
   return series && { ...settings, form: 'points', x, y: axisOf(cases, metric, settings.y), series }
 }
 

@@ -66,11 +66,8 @@ function defaultAxis(cases: Cases): string {
 
 /** All cases, or the last of each line if they would be too many curves. */
 function fewOf(cases: Cases, axis: string): readonly Outcome[] {
-  const { all, varied } = cases
+  const { all } = cases
   if (all.length <= FEW_CURVES) return all
-  const lines = cases.groupsOf(
-    all,
-    varied.filter(path => (isMetric(axis) ? cases.isText(path) : path !== axis))
-  )
+  const lines = cases.linesAgainst(axis)
   return (lines.length > 1 ? lines.map(({ outcomes }) => outcomes.at(-1)!) : all).slice(0, MAX_CURVES)
 }

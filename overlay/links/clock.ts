@@ -30,15 +30,11 @@ export class LinkClock {
   outboundDelayMs = 0
   private lastDelayMs = 0
   private echoGapMs = FIRST_ECHO_GAP_MS
-  private hasRoundTrip = false
+  /** The other end has echoed a frame, so the link is open both ways. */
+  hasRoundTrip = false
   /** Arrival time less timestamp, modulo 2^16, for the quickest recent frame; -1 before the first. */
   private quickest = -1
   private creptAt = 0
-
-  /** The other end has echoed a frame, so the link is open both ways. */
-  get isConfirmed(): boolean {
-    return this.hasRoundTrip
-  }
 
   /** Notes a frame's arrival, and returns how much longer than the quickest it took. */
   arrive(now: number, stamp: number): number {

@@ -95,13 +95,13 @@ export class UpdateFilter {
   ): boolean {
     const { now, tuning, peerTable, reputation, crossChecks, spotChecks } = this.core
     const { primary } = known
-    const isHeld = known.hasPlace && now - known.pose.time <= this.core.tuning.staleMs
+    const isHeld = known.hasPlace && now - known.pose.time <= tuning.staleMs
     const agrees = isHeld && this.agrees(known, pose) && (!place || place.zone === known.place.zone)
     const isDisputed = isHeld && !agrees && this.isComparable(known, place)
     if (from.isDistrusted && primary?.isDistrusted === false && (agrees || isDisputed)) reputation.compare(from, agrees)
     // A dialler's own poses begin only a round trip after its hello, and until then the relays' still count.
     const own = known.listedLink
-    if (own && (own.clock.isConfirmed || now - own.since > OPENING_MS)) {
+    if (own && (own.clock.hasRoundTrip || now - own.since > OPENING_MS)) {
       if (isDisputed) reputation.strike(from)
       return agrees
     }
@@ -112,16 +112,14 @@ export class UpdateFilter {
     const isSignedJump = place !== undefined && this.isSignedJump(known, place)
     // No usable pose is held to check the update against.
     const isLost =
-      !isHeld ||
-      (from.isTrusted && known.isRefuted) ||
-      (from !== primary && now - known.pose.time > this.core.tuning.overdueMs)
-    const succeeds = from !== primary && this.isVacant(known, from) && now - pose.time <= this.core.tuning.staleMs
+      !isHeld || (from.isTrusted && known.isRefuted) || (from !== primary && now - known.pose.time > tuning.overdueMs)
+    const succeeds = from !== primary && this.isVacant(known, from) && now - pose.time <= tuning.staleMs
     const isRival = from !== primary && !isLost && !succeeds && !isSignedJump
     // A source's later update replaces its earlier one, which it may have had from a liar.
     const isCorrection =
       isHeld &&
       !agrees &&
-      (from === primary ? isLatest : !isRival && spotChecks.mayAsk && now - pose.time <= this.core.tuning.staleMs)
+      (from === primary ? isLatest : !isRival && spotChecks.mayAsk && now - pose.time <= tuning.staleMs)
     const isJump = place !== undefined && place.teleports !== known.place.teleports
     const takesPose = isNewer || isCorrection || (isJump && isSignedJump)
     const ahead = takesPose && !isLost && !isSignedJump ? this.aheadWith(known, pose) : 0

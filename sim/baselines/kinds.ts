@@ -1,9 +1,10 @@
 // The kinds under which a protocol's bytes are counted: two that its station adds, and then its types of message.
 import { InputError } from '../kernel/errors.js'
+import { MAX_TYPE } from './encoding.js'
 import type { Protocol } from './protocol.js'
 
 export const [FRAMING, PEER_RECORDS, FIRST_TYPE] = [0, 1, 2]
-const TYPES = 32
+const TYPES = MAX_TYPE + 1
 
 export function kindsOf({ kinds = [] }: Protocol): string[] {
   const isName = (name: unknown): boolean => typeof name === 'string' && /^[A-Za-z]\w{0,39}$/.test(name)

@@ -1,6 +1,7 @@
 // What VON, QuON and pSense share. Peers find each other by mutual notification: each links to all in its radius, and to a
 // few anchors that keep the overlay connected, and its neighbours name those whom it lacks.
 import { HEARTBEAT_MS } from '../../overlay/index.js'
+import { latest } from '../../src/model/lists.js'
 import type { Address, Agent, Host, Message, Protocol, State } from './protocol.js'
 import { isDue, metresApart, nearestTo, View } from './reckoning.js'
 
@@ -217,7 +218,11 @@ export abstract class MutualPeer implements Agent {
       holds: 0,
       held: 0
     })
-    this.stock = [...this.stock.filter(other => other !== id).slice(1 - STOCK), id]
+    this.stock = latest(
+      this.stock.filter(other => other !== id),
+      id,
+      STOCK
+    )
     this.changed?.(id)
     // Its next move is reckoned from what all the others have.
     const numbers = this.radius < aoi ? [Math.ceil(this.radius)] : []

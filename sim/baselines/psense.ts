@@ -1,5 +1,6 @@
 // pSense, after Schmieg et al. (2008) as PeerfactSim.KOM implements it. A peer links to all in its radius, and to a sensor
 // in each sector: the nearest peer beyond the radius. Its moves list their receivers, who forward them to those it has missed.
+import { ensure } from '../../src/model/lists.js'
 import { KINDS, METRICS, MutualPeer, OWN, type Neighbour, type Survey } from './mutual.js'
 import type { Address, Protocol, State } from './protocol.js'
 import { nearestTo, xAt, zAt } from './reckoning.js'
@@ -81,7 +82,7 @@ class PsensePeer extends MutualPeer {
       for (let to = 0; list && to < present.length; to++) {
         if (to === from || (xs[to] - xs[from]) ** 2 + (zs[to] - zs[from]) ** 2 > square || list.has(present[to].id))
           continue
-        missed.set(present[to], [...(missed.get(present[to]) ?? []), sender])
+        ensure(missed, present[to], () => []).push(sender)
       }
     })
     return missed

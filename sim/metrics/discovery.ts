@@ -1,4 +1,5 @@
 // Times how long a peer goes unlisted after it has truly entered a watcher's radius.
+import { ensure } from '../../src/model/lists.js'
 import { someOf, streamFor, type Random } from '../kernel/random.js'
 import { share, type Team } from '../kernel/team.js'
 import { isAwake, type Crowd, type Watched } from './consistency.js'
@@ -86,7 +87,7 @@ export class Discovery<P extends Node> {
       for (let at = 0; at < here.length; at += 2) {
         if ((here[at] - x) ** 2 + (here[at + 1] - z) ** 2 > reach || at === own) continue
         if ((before[at] - formerX) ** 2 + (before[at + 1] - formerZ) ** 2 <= reach) continue
-        this.awaited.set(watcher, (this.awaited.get(watcher) ?? new Map<P, number>()).set(peers[at / 2], now))
+        ensure(this.awaited, watcher, () => new Map()).set(peers[at / 2], now)
       }
     }
   }

@@ -1,5 +1,5 @@
 // A person at a keyboard. Keys are down or up, so the velocity jumps, and a turn has one rate or none.
-import { between, type Random } from '../../kernel/random.js'
+import { between, oneOf, type Random } from '../../kernel/random.js'
 import { STEP_MS, type Walker } from './walkers.js'
 
 /** Radians a step while a turning key is down: half a circle a second. */
@@ -69,7 +69,7 @@ export class Player implements Walker {
     const { random, doing } = this
     if (doing === 'stand') return { turn: 0, angle: 0, pace: 0, steps: Infinity }
     if (doing === 'dodge') {
-      const [angle, pace] = SIDESTEPS[Math.floor(random() * SIDESTEPS.length)]
+      const [angle, pace] = oneOf(random, SIDESTEPS)
       return { turn: 0, angle, pace, steps: this.stepsOf('key') }
     }
     const [dx, dz] = [this.goal[0] - this.x, this.goal[1] - this.z]
