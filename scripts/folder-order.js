@@ -14,15 +14,17 @@ const ORDER = [
   'src/net: patches node members links gossip streams webrtc settings rendezvous entry',
   'src: storage platform platform/node platform/web',
   'src/peer: driver events explain entry site bot messages objects .',
-  'src: gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
+  'src: gateways gateways/dis/pdu gateways/dis gateways/dis/captures admin admin/doctor .',
   'sim: kernel models models/gossip models/network models/dht metrics engine',
   'sim: workloads/movement workloads/traces workloads/places workloads/acts baselines replay',
   'sim: storm/overlay storm/objects storm/ledger storm .',
   'testing: .',
   'experiments: version scenario jobs report/drawing report swarm . bench/harness bench/simulated bench/features bench lab',
   'kit: three react voice',
+  // A caller speaks to pages through kit/voice.
+  'src/gateways/sip: audio phone avatar .',
   'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade invite door .',
-  'bin: terminal rpc bots peer commands/dis commands/sim commands/recover commands .'
+  'bin: terminal rpc bots peer commands/dis commands/sip commands/sim commands/recover commands .'
 ].flatMap(row => {
   const [parent, ...names] = row.split(/:? /)
   return names.map(name => join(parent, name))

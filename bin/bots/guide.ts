@@ -17,7 +17,7 @@ const TOPICS: Array<[word: RegExp, advice: string]> = [
 const adviceOn = (words: string[]): string | undefined =>
   TOPICS.find(([topic]) => words.some(word => topic.test(word)))?.[1]
 
-function placesOf(peer: Peer): Array<[name: string, position: Vector3]> {
+export function placesOf(peer: Peer): Array<[name: string, position: Vector3]> {
   return Object.entries(peer.object('places')?.props ?? {}).filter(
     (place): place is [string, Vector3] =>
       Array.isArray(place[1]) && place[1].length === 3 && place[1].every(Number.isFinite)

@@ -49,7 +49,7 @@ function rolesOf({ bots = 0, guide, trader }: BotFlags, { data, warn }: BotOptio
 }
 
 /** With only the machine's own addresses: a router or a proxy may not lead back in from inside. */
-function direct(text: string): string {
+export function direct(text: string): string {
   const invite = decodeInvite(text)
   const contacts = invite.contacts.map(contact => ({
     ...contact,

@@ -45,6 +45,8 @@ export interface Entered {
 }
 
 interface Steering {
+  /** In place of the one that `data` names. */
+  store?: Store
   /** In place of what the options and the store would decide. */
   decide?: (store: Store, person: Person, usual: () => Intent) => Intent
   /** A command's short visit. It takes `keep` and `quota` from the last start, so that it evicts nothing. */
@@ -75,7 +77,7 @@ export async function enterSteered(
     const scene =
       named === undefined ? undefined : named === EMPTY.name ? EMPTY : await platform.loadScene(named, behaviours)
     for (const warning of scene?.warnings ?? []) console.warn(warning)
-    const store = data === undefined ? memoryStore() : await platform.openStore(data)
+    const store = steering.store ?? (data === undefined ? memoryStore() : await platform.openStore(data))
     undo = store.close
     const person = personFrom(store.secrets.person)
     const { invite, site } = given.site

@@ -1,6 +1,7 @@
 import { bridge } from '../../../src/gateways/dis/bridge.js'
 import type { Gateway, GatewaySettings, Tally } from '../../../src/gateways/dis/gateway.js'
-import { openNetwork, textOf, type NetworkOptions } from '../../../src/gateways/dis/udp.js'
+import { openNetwork, type NetworkOptions } from '../../../src/gateways/dis/udp.js'
+import { textOf } from '../../../src/gateways/udp.js'
 import type { EnterOptions } from '../../../src/index.js'
 import { runPeer, type Extras } from '../../peer/run.js'
 import { warn } from '../../terminal/printable.js'

@@ -1,15 +1,10 @@
 // A DIS network: UDP over IPv4.
 import { createSocket } from 'node:dgram'
-import { once } from 'node:events'
 import { VorldError } from '../../api/errors.js'
+import { bind, textOf, type Endpoint } from '../udp.js'
 
 /** Holds a few seconds of a large exercise, if the system grants this much. */
 const RECEIVE_BUFFER_BYTES = 16 << 20
-
-export interface Endpoint {
-  host: string
-  port: number
-}
 
 export interface NetworkOptions {
   listen: Endpoint
@@ -31,22 +26,17 @@ export interface Network {
   close(): Promise<void>
 }
 
-export function textOf({ host, port }: Endpoint): string {
-  return `${host}:${port}`
-}
-
 export async function openNetwork({ listen, targets, broadcast, multicast, warn }: NetworkOptions): Promise<Network> {
   // All programs on a machine hear a broadcast, but only one of them a unicast: sharing that port would steal PDUs.
   const socket = createSocket({ type: 'udp4', reuseAddr: broadcast === true || multicast !== undefined })
+  await bind(socket, listen, 'DIS')
   try {
-    await once(socket.bind(listen.port, listen.host), 'listening')
     if (broadcast) socket.setBroadcast(true)
     if (multicast) socket.addMembership(multicast.group, multicast.via)
     if (multicast?.via) socket.setMulticastInterface(multicast.via)
   } catch (error) {
     socket.close()
     const { code } = error as NodeJS.ErrnoException
-    if (code === 'EADDRINUSE') throw new VorldError('port-taken', `UDP port ${textOf(listen)} is in use.`)
     const where = multicast ? `the group ${multicast.group}` : textOf(listen)
     throw new VorldError('unreachable', `Cannot listen for DIS on ${where} (${code}).`)
   }

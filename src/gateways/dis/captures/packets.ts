@@ -1,6 +1,6 @@
 // UDP datagrams in and out of captured packets.
 import { BoundedMap } from '../../../model/bounded-map.js'
-import type { Endpoint } from '../udp.js'
+import type { Endpoint } from '../../udp.js'
 
 export const RAW_IP = 101
 const ETHERNET = 1

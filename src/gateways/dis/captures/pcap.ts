@@ -1,5 +1,5 @@
 // Packet captures: pcap both ways, and Wireshark's pcapng for reading.
-import type { Endpoint } from '../udp.js'
+import type { Endpoint } from '../../udp.js'
 import { BadRecording, type Captured } from './datagram.js'
 import { createUnwrapper, isKnownLink, RAW_IP, wrapped } from './packets.js'
 
