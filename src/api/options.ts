@@ -100,6 +100,8 @@ export interface EnterOptions {
   behaviours?: Record<string, Behaviour<unknown, unknown>>
   /** Volunteer to run the behaviours and physics of all that is near, as a headless peer in a busy place may. */
   carry?: boolean
+  /** Run only the behaviours and physics that nobody else can, as a hidden page does. It overrides `carry`. */
+  shed?: boolean
   /** Store a copy of the whole world in `data`, and not only this peer's share. */
   keep?: boolean
   /** Bytes of the world that this peer stores at most. Default 128 MiB. */

@@ -50,7 +50,7 @@ export type News = { id: string } & (
 
 export interface DriverOptions<Stack extends NetworkStack = NetworkStack>
   extends
-    Pick<EnterOptions, 'uploadBudget' | 'carry' | 'keep' | 'quota'>,
+    Pick<EnterOptions, 'uploadBudget' | 'carry' | 'shed' | 'keep' | 'quota'>,
     Pick<SharedWorldOptions, 'proofs' | 'Recovery'> {
   runtime: Runtime
   connect: (inputs: StackInputs) => Stack
@@ -127,7 +127,7 @@ export function createDriver<Stack extends NetworkStack>(
     if (stopping.signal.aborted) return result
     // A hidden tab's timers are late by up to a minute, but its inputs are not.
     advanceOverlay(now)
-    const wanted = isHidden || now < load.shedsUntil ? 'sheds' : options.carry ? 'carries' : 'shares'
+    const wanted = options.shed || isHidden || now < load.shedsUntil ? 'sheds' : options.carry ? 'carries' : 'shares'
     if (wanted !== eagerness) world.setEagerness(now, (eagerness = wanted))
     if (world.deadline <= now) {
       weigh(() => world.advance(now))

@@ -63,6 +63,7 @@ const CHECKS: Record<keyof EnterOptions, ((value: unknown) => void) | undefined>
   uploadBudget: value => checkNumber('The upload budget', value, MIN_UPLOAD_BUDGET, Infinity),
   behaviours: undefined,
   carry: carry => checkSwitches({ carry }),
+  shed: shed => checkSwitches({ shed }),
   keep: keep => checkSwitches({ keep }),
   quota: value => checkInteger('The quota', value, MIN_QUOTA_BYTES, MAX_QUOTA_BYTES),
   signal: value => value instanceof AbortSignal || refuse('The signal', 'an AbortSignal', value)
