@@ -32,7 +32,7 @@ const fragmentShader = (pattern: string): string => `
   }`
 
 /** Adds the ground to `scene`. Returns a function that slides it, to put a place of the world at the origin. */
-export function addGround(scene: Object3D, terrain: Terrain): (x: number, z: number, seconds: number) => void {
+export function addGround(scene: Object3D, terrain: Terrain): (x: number, z: number, clock: number) => void {
   const { land } = terrain
   const isFlat = land !== 'ocean' && land !== 'snow'
   const sight = isFlat ? terrain.sight : terrain.pagedSight
@@ -50,9 +50,9 @@ export function addGround(scene: Object3D, terrain: Terrain): (x: number, z: num
   mesh.frustumCulled = false
   const page = land === 'snow' ? pageHills(mesh.geometry, reach, terrain.heightAt) : undefined
   scene.add(mesh)
-  return (x, z, seconds) => {
+  return (x, z, clock) => {
     offset.value.set(x % PERIOD[land][0], z % PERIOD[land][1])
-    time.value = (time.value + seconds) % (200 * Math.PI)
+    time.value = clock % (200 * Math.PI)
     if (isFlat) return
     const [column, row] = [Math.round(x / FACET), Math.round(z / FACET)]
     mesh.position.set(column * FACET - x, 0, row * FACET - z)

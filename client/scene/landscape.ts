@@ -15,6 +15,7 @@ interface Moment {
   sightings: Sighting[]
   survey: Survey
   seconds: number
+  clock: number
 }
 
 export class Landscape extends Group {
@@ -31,10 +32,10 @@ export class Landscape extends Group {
     ]
     const [centreGround, drawRiders] = [addGround(this, terrain), addRiders(this, terrain, layers)]
     this.add(sky, scenery, stillShadows)
-    this.show = ({ origin, eye, sightings, survey, seconds }) => {
+    this.show = ({ origin, eye, sightings, survey, seconds, clock }) => {
       sky.position.copy(eye)
-      drawRiders(sightings, seconds)
-      centreGround(origin[0], origin[2], seconds)
+      drawRiders(sightings, seconds, clock)
+      centreGround(origin[0], origin[2], clock)
       scenery.centreOn(origin[0], origin[2], survey)
       stillShadows.show(survey.still, origin)
     }

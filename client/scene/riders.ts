@@ -16,6 +16,7 @@ import {
   vehicleShape
 } from './figure.js'
 import { hazyMaterial } from './haze.js'
+import { hashOf } from '../../kit/three/hash.js'
 import { Instances } from '../../kit/three/instances.js'
 import type { Models } from '../../kit/three/models.js'
 import type { Shadows } from './shadows.js'
@@ -25,6 +26,8 @@ const MAX_RIDERS = 1024
 /** The nearest are drawn in full. */
 const MAX_DETAILED = 64
 const MAX_LEAN = 0.5
+/** Radians a second. */
+const BOB_RATE = 2.2
 
 /** An avatar in sight, with its place in the scene. */
 export interface Sighting {
@@ -46,13 +49,14 @@ interface Rider {
   heading: number
   lean: number
   pitch: number
-  bob: number
+  /** Where in its bobbing it is at clock 0. */
+  phase: number
   trail: Trail
   shownIn: number
 }
 
 export type Layers = { shadows: Shadows; models: Models; faces: Faces }
-type DrawRiders = (sightings: Sighting[], seconds: number) => void
+type DrawRiders = (sightings: Sighting[], seconds: number, clock: number) => void
 
 function paintOf(avatar: Avatar): Pick<Rider, 'outfit' | 'looks' | 'colour' | 'boardColour'> {
   const looks = looksOf(avatar)
@@ -62,7 +66,7 @@ function paintOf(avatar: Avatar): Pick<Rider, 'outfit' | 'looks' | 'colour' | 'b
 }
 
 /** By its orientation, or along its way if it has none. */
-function facingOf({ orientation, velocity }: Avatar, otherwise: number): number {
+export function facingOf({ orientation, velocity }: Avatar, otherwise: number): number {
   if (orientation) return headingOf(orientation)
   return Math.abs(velocity[0]) + Math.abs(velocity[2]) > 0.1 ? Math.atan2(-velocity[0], -velocity[2]) : otherwise
 }
@@ -79,7 +83,6 @@ function steer(rider: Rider, avatar: Avatar, { heightAt }: Terrain, seconds: num
   const [dx, dz] = [Math.sin(rider.heading), Math.cos(rider.heading)]
   const rise = heightAt(position[0] - dx, position[2] - dz) - heightAt(position[0] + dx, position[2] + dz)
   rider.pitch = MathUtils.damp(rider.pitch, Math.atan(rise / 2), 10, seconds)
-  rider.bob += 2.2 * seconds
 }
 
 /** Adds the riders' shapes to `scene`. Returns a function that draws them; its sightings come nearest first. */
@@ -104,7 +107,7 @@ export function addRiders(scene: Object3D, terrain: Terrain, { shadows, models, 
     let rider = riders.get(avatar.id)
     if (!rider) {
       const heading = facingOf(avatar, 0)
-      rider = { ...paintOf(avatar), heading, lean: 0, pitch: 0, bob: riders.size, trail: [], shownIn: 0 }
+      rider = { ...paintOf(avatar), heading, lean: 0, pitch: 0, phase: hashOf(avatar.id) % 360, trail: [], shownIn: 0 }
       riders.set(avatar.id, rider)
     }
     if (rider.outfit !== avatar.outfit) Object.assign(rider, paintOf(avatar))
@@ -117,14 +120,15 @@ export function addRiders(scene: Object3D, terrain: Terrain, { shadows, models, 
     arms.put(joint.setPosition(side * SHOULDER[0], SHOULDER[1], SHOULDER[2]).premultiply(matrix), colour)
   }
 
-  const putDetailed = (rider: Rider, { avatar, at, distance, size, isSeated }: Sighting): void => {
+  const putDetailed = (rider: Rider, { avatar, at, distance, size, isSeated }: Sighting, clock: number): void => {
     const { looks, colour, heading, lean } = rider
+    const bob = rider.phase + BOB_RATE * clock
     const pose = poseOf(avatar)
-    const pitch = isSeated ? 0 : rider.pitch + 0.6 * sway * Math.cos(rider.bob)
+    const pitch = isSeated ? 0 : rider.pitch + 0.6 * sway * Math.cos(bob)
     const turnBy = (bow: number): Quaternion =>
       tilt.setFromEuler(angles.set(pitch - bow, heading + (pose?.spin ?? 0), lean))
     scale.setScalar(size)
-    place.copy(at).y += isSeated ? 0 : HOVER[land] + sway * Math.sin(rider.bob)
+    place.copy(at).y += isSeated ? 0 : HOVER[land] + sway * Math.sin(bob)
     if (!isSeated) vehicles.put(matrix.compose(place, turnBy(0), scale), rider.boardColour)
     matrix.compose(place, turnBy(pose?.bow ?? 0), scale)
     const speed = Math.hypot(...avatar.velocity)
@@ -140,7 +144,7 @@ export function addRiders(scene: Object3D, terrain: Terrain, { shadows, models, 
     hats[looks.hat % hats.length].put(matrix, colour)
   }
 
-  return (sightings, seconds) => {
+  return (sightings, seconds, clock) => {
     frame++
     for (const part of [...parts, distant, trails, faces]) part.restart()
     for (let rank = 0; rank < Math.min(sightings.length, MAX_RIDERS); rank++) {
@@ -154,7 +158,7 @@ export function addRiders(scene: Object3D, terrain: Terrain, { shadows, models, 
         continue
       }
       steer(rider, avatar, terrain, seconds)
-      putDetailed(rider, sightings[rank])
+      putDetailed(rider, sightings[rank], clock)
       const height = at.y - terrain.heightAt(avatar.position[0], avatar.position[2])
       shadows.put(at.x, at.z, (0.75 * size) / (1 + 0.3 * Math.abs(height)))
       if (rank >= MAX_TRAILS || isSeated) rider.trail.length = 0

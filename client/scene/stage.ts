@@ -1,10 +1,11 @@
 // The 3D picture. Everything is placed relative to the visitor's avatar, in doubles, before the graphics card's
 // single precision sees it; so the picture is as steady 1,000 km out as at the origin.
-import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3 } from 'three'
+import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3, type PerspectiveCamera } from 'three'
 import type { Avatar, Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import { nameOf } from '../avatar/looks.js'
 import type { Terrain } from '../land/terrain.js'
 import { firstHit, rayBetween } from '../objects/rays.js'
+import type { Eye } from '../../kit/three/signs.js'
 import { seatOf, type Survey } from '../../kit/three/survey.js'
 import { noteRefusal } from '../ui/log.js'
 import { ChaseCamera, type Chase } from './chase.js'
@@ -24,7 +25,7 @@ import { shapeBatches } from './shape-batch.js'
 import { SUN_DIRECTION } from './sky.js'
 
 const HEAD_HEIGHT = 1.9
-const LABEL_HEIGHT = 2.55
+export const LABEL_HEIGHT = 2.55
 /** A camera that is pushed nearer than this would see little but the rider's hat. */
 const MIN_BOOM = 1.8
 const RINGS = 64
@@ -42,12 +43,27 @@ interface Frame {
   gates: readonly Position[]
 }
 
+/** All that is drawn, but for the land. Two stages that are given the same moments and view draw the same picture. */
+export interface Moment extends Pick<Frame, 'survey' | 'lit' | 'gates'> {
+  /** The feet of the avatar whose view it is. */
+  origin: Position
+  avatars: readonly Avatar[]
+  /** Seconds, by which waves roll and clips play. */
+  clock: number
+}
+
+type View = PerspectiveCamera & Eye
+
 export interface Stage {
   /** Its origin is at y = 0, under the visitor's avatar. */
   scene: Scene
   camera: ChaseCamera
   /** Draws one frame, and returns where on the page the nearest heads are, nearest first. */
   draw(frame: Frame, seconds: number): Anchor[]
+  /** Draws a moment that was made elsewhere, through a camera that the caller has placed. */
+  show(moment: Moment, view: View, seconds: number): void
+  /** Gets each moment that `draw` makes, once the camera is in its place. */
+  onMoment?: (moment: Moment) => void
 }
 
 export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, 'readAsset'>, faces: Faces): Stage {
@@ -95,40 +111,53 @@ export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, '
     return anchors
   }
 
-  return {
+  const show = (
+    { origin, avatars, survey, lit, gates: ahead, clock }: Moment,
+    view: View,
+    seconds: number
+  ): Sighting[] => {
+    const [x, , z] = origin
+    // A bucket sort by distance, which is much quicker than a full sort.
+    const rings = Array.from({ length: RINGS }, (): Sighting[] => [])
+    for (const avatar of avatars) {
+      const seat = seatOf(avatar, survey)
+      const { position, isSeated } = seat ?? { position: avatar.position, isSeated: false }
+      const at = new Vector3(position[0] - x, position[1], position[2] - z)
+      const distance = Math.sqrt(at.x * at.x + at.z * at.z)
+      const ring = Math.floor((RINGS * distance) / sight)
+      if (distance < sight) rings[ring].push({ avatar, at, distance, size: presence(distance, sight), isSeated })
+    }
+    const sightings = ([] as Sighting[]).concat(...rings)
+    shadows.restart(origin)
+    models.restart(seconds, clock)
+    if (landscape?.land !== terrain.land) {
+      landscape?.dispose()
+      scene.add((landscape = new Landscape(terrain, { shadows, models, faces })))
+    }
+    landscape.show({ origin, eye: view.position, sightings, survey, seconds, clock })
+    houses.centreOn(x, z)
+    objects.show(survey, origin, view, lit)
+    for (const piece of survey.moving) shadows.putUnder(piece)
+    showLamps(survey.lamps, origin, view)
+    gates.show(ahead, origin)
+    screen.render(scene, view)
+    return sightings
+  }
+
+  const stage: Stage = {
     scene,
     camera,
+    show,
     draw(frame, seconds) {
       const { self, others, survey, lit, chase } = frame
       const origin = seatOf(self, survey)?.position ?? self.position
-      const [x, , z] = origin
       camera.follow(origin, chase, survey, seconds)
       camera.avoid(frame.covered, seconds)
-      // A bucket sort by distance, which is much quicker than a full sort.
-      const rings = Array.from({ length: RINGS }, (): Sighting[] => [])
-      for (const avatar of camera.boom < MIN_BOOM ? others : [self, ...others]) {
-        const seat = seatOf(avatar, survey)
-        const { position, isSeated } = seat ?? { position: avatar.position, isSeated: false }
-        const at = new Vector3(position[0] - x, position[1], position[2] - z)
-        const distance = Math.sqrt(at.x * at.x + at.z * at.z)
-        const ring = Math.floor((RINGS * distance) / sight)
-        if (distance < sight) rings[ring].push({ avatar, at, distance, size: presence(distance, sight), isSeated })
-      }
-      const sightings = ([] as Sighting[]).concat(...rings)
-      shadows.restart(origin)
-      models.restart(seconds)
-      if (landscape?.land !== terrain.land) {
-        landscape?.dispose()
-        scene.add((landscape = new Landscape(terrain, { shadows, models, faces })))
-      }
-      landscape.show({ origin, eye: camera.position, sightings, survey, seconds })
-      houses.centreOn(x, z)
-      objects.show(survey, origin, camera, lit)
-      for (const piece of survey.moving) shadows.putUnder(piece)
-      showLamps(survey.lamps, origin, camera)
-      gates.show(frame.gates, origin)
-      screen.render(scene, camera)
-      return anchorsOf(sightings, frame, origin)
+      const avatars = camera.boom < MIN_BOOM ? others : [self, ...others]
+      const moment = { origin, avatars, survey, lit, gates: frame.gates, clock: performance.now() / 1000 }
+      stage.onMoment?.(moment)
+      return document.hidden ? [] : anchorsOf(show(moment, camera, seconds), frame, origin)
     }
   }
+  return stage
 }

@@ -63,3 +63,18 @@ test('a still copy keeps each set of texture coordinates that its material reads
   expect([...geometry.attributes.uv1.array]).toEqual(second)
   expect(geometry.attributes.uv.array).toEqual(shape.attributes.uv.array)
 })
+
+test('a clip stands where the clock says, however long its copy has been drawn', () => {
+  const heightAfter = (clocks: number[]): number => {
+    const mesh = new Mesh(new BoxGeometry(), new MeshStandardMaterial())
+    const rise = new VectorKeyframeTrack(`${mesh.uuid}.position`, [0, 4], [0, 0, 0, 0, 4, 0])
+    const model = new InstancedModel(new Group().add(mesh), [new AnimationClip('Rise', 4, [rise])])
+    for (const clock of clocks) {
+      model.restart(0.1, clock)
+      model.put({ key: 'one', size: [1, 1, 1] }, new Matrix4(), { isAnimated: true })
+    }
+    return model.group.children.at(-1)!.getObjectByName(mesh.name)!.position.y
+  }
+  expect(heightAfter([6.8, 6.9, 7])).toBeCloseTo(heightAfter([7]))
+  expect((heightAfter([7, 8]) - heightAfter([7]) + 4) % 4).toBeCloseTo(1)
+})

@@ -87,6 +87,7 @@ export class InstancedModel {
   readonly #animated = new Map<string, AnimatedCopy>()
   readonly #fit = new Matrix4()
   #seconds = 0
+  #clock = 0
 
   constructor(
     private readonly root: Object3D,
@@ -116,7 +117,8 @@ export class InstancedModel {
     return isAnimated ? this.#meshes : this.#stills[0].count > 0 ? 0 : this.#stills.length
   }
 
-  restart(seconds: number): void {
+  restart(seconds: number, clock = seconds): void {
+    this.#clock = clock
     this.#seconds = seconds
     for (const copies of this.#stills) copies.restart()
     for (const [key, { root }] of this.#animated) {
@@ -138,18 +140,20 @@ export class InstancedModel {
     const action = animated.mixer.clipAction(this.#clipFor(copy))
     if (action !== animated.action) {
       action.reset().play()
-      // Each copy starts at its own time, or a herd would move in step.
-      action.time = (hashOf(copy.key) / 2 ** 32) * action.getClip().duration
       animated.action?.crossFadeTo(action, FADE_SECONDS)
       animated.action = action
     }
-    action.paused = copy.phase !== undefined
-    if (copy.phase !== undefined) {
+    const { duration } = action.getClip()
+    // Its time is set here, and the mixer's own only fades one clip into the next.
+    action.paused = true
+    // Each copy starts at its own time, or a herd would move in step.
+    if (copy.phase === undefined) action.time = (this.#clock + (hashOf(copy.key) / 2 ** 32) * duration) % duration || 0
+    else {
       const { phase: before = copy.phase } = animated
       // When the phase wraps around, it jumps rather than easing backwards.
       animated.phase =
         Math.abs(copy.phase - before) > 0.5 ? copy.phase : MathUtils.damp(before, copy.phase, PHASE_RATE, this.#seconds)
-      action.time = animated.phase * action.getClip().duration
+      action.time = animated.phase * duration
     }
     animated.mixer.update(this.#seconds)
     animated.root.visible = true

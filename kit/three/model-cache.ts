@@ -33,11 +33,11 @@ export class ModelCache {
     private readonly style: Pick<Style, 'repaint' | 'onError'>
   ) {}
 
-  restart(seconds: number): void {
+  restart(seconds: number, clock: number): void {
     for (const one of this.#held.values()) {
       if (one.wantedMs < this.#nowMs) one.metres = Infinity
       if (this.#nowMs - one.wantedMs > EVICT_MS) this.#evict(one)
-      else one.model?.restart(seconds)
+      else one.model?.restart(seconds, clock)
     }
     this.#nowMs = performance.now()
   }

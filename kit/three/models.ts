@@ -20,6 +20,7 @@ const ABOUT_FACE = new Matrix4().makeRotationY(Math.PI)
 export class Models extends Group {
   readonly #cache: ModelCache
   #left = { ...BUDGET }
+  #clock = 0
 
   constructor(
     peer: Pick<Peer, 'readAsset'>,
@@ -29,9 +30,11 @@ export class Models extends Group {
     this.#cache = new ModelCache(peer, this, style)
   }
 
-  restart(seconds: number): void {
+  /** Clips play by `clock`, so that all who give the same one show the same pose. By default it adds up `seconds`. */
+  restart(seconds: number, clock = this.#clock + seconds): void {
+    this.#clock = clock
     this.#left = { ...BUDGET }
-    this.#cache.restart(seconds)
+    this.#cache.restart(seconds, clock)
   }
 
   free(): void {

@@ -4,6 +4,7 @@ import {
   ColorManagement,
   Group,
   MathUtils,
+  Matrix4,
   Mesh,
   MeshBasicMaterial,
   PlaneGeometry,
@@ -27,6 +28,7 @@ const FILL = 0.88
 const LETTER = { min: 0.14, max: 0.5, perMetre: 0.022 }
 const SQUARE = new PlaneGeometry()
 const UP = new Vector3(0, 1, 0)
+const facing = new Matrix4()
 
 /** An object with a text, or an avatar with a name. */
 export interface Lettered extends Pick<Piece, 'shape' | 'position' | 'rotation' | 'size' | 'distance'> {
@@ -35,7 +37,12 @@ export interface Lettered extends Pick<Piece, 'shape' | 'position' | 'rotation' 
 }
 
 /** The camera, in the space of the signs. */
-export type Eye = { position: Vector3; quaternion: Quaternion }
+export interface Eye {
+  position: Vector3
+  quaternion: Quaternion
+  /** It has screens on several sides. Plaques then face it, or those beside it would be seen edge-on. */
+  isSurrounded?: boolean
+}
 
 /** The axis along which a box is thin enough to be a board, with the other as its width. */
 function boardOf({ shape, size, appearance }: Lettered): { thin: 0 | 2; width: number; height: number } | undefined {
@@ -86,7 +93,8 @@ class Sign extends Mesh<PlaneGeometry, MeshBasicMaterial> {
       // What has no shape is only its text.
       if (piece.object.shape !== 'none' || piece.object.container)
         centre.y += halfHeight(piece) + 0.2 + this.scale.y / 2
-      this.quaternion.copy(camera.quaternion)
+      if (camera.isSurrounded) this.quaternion.setFromRotationMatrix(facing.lookAt(camera.position, centre, UP))
+      else this.quaternion.copy(camera.quaternion)
     }
   }
 
