@@ -15,6 +15,12 @@ export function withRoom<T>(slots: number): T[] {
   return list
 }
 
+/** Drops the first `count` items of a list that exists only while it holds something. */
+export function without<T>(list: T[], count: number): T[] | undefined {
+  list.splice(0, count)
+  return list.length > 0 ? list : undefined
+}
+
 export function clear(list: unknown[]): void {
   while (list.length > 0) list.pop()
 }

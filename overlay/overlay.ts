@@ -79,7 +79,7 @@ class PureOverlay implements api.Overlay {
       if (link.peer.isEnclosing || !hasOthers) outbox.sendReferrals(link, link.peer)
     }
     this.hasLeft = true
-    for (const link of links.active) link.unacknowledged.length = link.queue.length = 0
+    for (const link of links.active) link.unacknowledged = link.queue = undefined
     while (links.all.length > 0) links.close(links.all[0], 'left')
   }
 

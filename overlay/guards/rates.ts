@@ -51,12 +51,10 @@ export const STRANGERS: Rate = { perSecond: 10, burst: 128 }
 export const DIALS: Rate = { perSecond: 3, burst: 16 }
 export const TOLERATED_DIALS = tolerated(DIALS)
 
-/** One link's use of each rate limit, except `WORK`. */
+/** One link's use of the rate limits that most links never meet. */
 export class RateLimits {
   referrals = 0
   whos = 0
-  // Most links never need the rest.
-  peerRecords: Bucket | undefined = undefined
   props: Bucket | undefined = undefined
   broadcasts: Bucket | undefined = undefined
   strayBroadcasts: Bucket | undefined = undefined

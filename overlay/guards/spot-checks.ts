@@ -76,7 +76,7 @@ export class SpotChecks {
   /** `ASK_SAMPLES` is piggybacked on a later frame, and the others go with the next tick. */
   ask(link: Link, code: typeof ASK_SAMPLES | typeof ASK_ABOUT | typeof DISPUTE, argument: number): void {
     if (link.isBackedUp) return
-    link.notices.push(code, argument)
+    link.notify(code, argument)
     const answers = code === ASK_SAMPLES ? argument : Number(code === ASK_ABOUT)
     link.samplesAsked = Math.min(2 * MAX_SAMPLES, link.samplesAsked + answers)
     if (code !== ASK_SAMPLES) this.core.outbox.flushWithin(link, 1)

@@ -231,7 +231,7 @@ function readPeerRecord(core: Core, link: ActiveLink): void {
   const known = link.bindings[reader.varint(code.MAX_REFERENCE)]
   const bytes = reader.sized(MAX_PEER_RECORD_BYTES)
   if (!known || known.isWithheld || (known.peerRecord && equalBytes(known.peerRecord.bytes, bytes))) return
-  if (!(link.limits.peerRecords ??= new Bucket(PEER_RECORDS)).take(core.now)) return
+  if (!(link.peerRecordChecks ??= new Bucket(PEER_RECORDS)).take(core.now)) return
   const peerRecord = checkPeerRecord(bytes, core.host)
   if (peerRecord.incarnation !== known.incarnation)
     throw new OffenceError('forgery', 'a peer record for another incarnation')

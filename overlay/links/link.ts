@@ -32,7 +32,6 @@ interface Unacknowledged {
 /** Few links need more. */
 const USUAL_SLOTS = 24
 const USUAL_BINDINGS = 6
-const USUAL_NOTICES = 4
 
 /** One link, from its dial to its close. The most used fields come first, to share a cache line. */
 export class Link implements Listable<Link>, Reusable<Link> {
@@ -69,7 +68,7 @@ export class Link implements Listable<Link>, Reusable<Link> {
   toldNeed = USEFUL
   owed = 0
   /** Pending messages with one argument, such as `UNBIND` and `ASK_PEER_RECORD`, as pairs of code and argument. */
-  notices = withRoom<number>(USUAL_NOTICES)
+  notices: number[] | undefined = undefined
   /** The peers of which it is due a sample. */
   samples: readonly KnownPeer[] = NONE
   queuedBytes = 0
@@ -110,12 +109,14 @@ export class Link implements Listable<Link>, Reusable<Link> {
   excessiveSince = NEVER
   /** Samples that it may still send. */
   samplesAsked = 0
+  peerRecordChecks: Bucket | undefined = undefined
   private ownScore: Score | undefined = undefined
-  readonly limits = new RateLimits()
+  private ownLimits: RateLimits | undefined = undefined
   readonly movement = new MovementCheck()
 
-  readonly queue: Message[] = []
-  readonly unacknowledged: Unacknowledged[] = []
+  /** Like `notices`, these two exist only while they hold something, which on most links is seldom. */
+  queue: Message[] | undefined = undefined
+  unacknowledged: Unacknowledged[] | undefined = undefined
   unacknowledgedBytes = 0
   routedAcknowledged = 0
   routedReceived = 0
@@ -135,6 +136,10 @@ export class Link implements Listable<Link>, Reusable<Link> {
     return (this.ownScore ??= new Score())
   }
 
+  get limits(): RateLimits {
+    return (this.ownLimits ??= new RateLimits())
+  }
+
   /** Whether it is in this peer's link list, so that the other links leave its cell to it. */
   get isTrusted(): boolean {
     return this.isListed && !this.isDistrusted
@@ -149,12 +154,9 @@ export class Link implements Listable<Link>, Reusable<Link> {
     return this.reports.find(report => report.reference === reference)
   }
 
-  /** Removes the first `count` numbers, which have been sent. */
-  dropNotices(count: number): void {
-    const { notices } = this
-    if (count < notices.length) this.notices = notices.slice(count)
-    else if (count > USUAL_NOTICES) this.notices = withRoom(USUAL_NOTICES)
-    else clear(notices)
+  notify(code: number, argument: number): void {
+    this.notices ??= []
+    this.notices.push(code, argument)
   }
 
   /** Peer entries may refer to a closed link for a while, and must not keep other objects alive through it. */
@@ -167,10 +169,9 @@ export class Link implements Listable<Link>, Reusable<Link> {
   }
 
   become(fresh: Link): void {
-    const { reports, clock, bindings, workOut, workIn, notices, neighbourShortIds, references, alone } = this
-    const parts = { reports, clock, bindings, workOut, workIn, notices, neighbourShortIds, references, alone }
+    const { reports, clock, bindings, workOut, workIn, neighbourShortIds, references, alone } = this
+    const parts = { reports, clock, bindings, workOut, workIn, neighbourShortIds, references, alone }
     this.empty()
-    clear(notices)
     references.reset()
     for (const part of ['clock', 'workOut', 'workIn'] as const) Object.assign(this[part], fresh[part])
     Object.assign(this, Object.assign(fresh, parts))

@@ -4,7 +4,7 @@ import type { Core } from '../core.js'
 import { squareApart, type Sited } from '../geometry/site.js'
 import { WORK, workOf } from '../guards/rates.js'
 import { MAX_FRAME_BYTES, MAX_UNRELIABLE_FRAME_BYTES } from '../limits.js'
-import { NONE } from '../lists.js'
+import { NONE, without } from '../lists.js'
 import { copySquare } from '../motion/place.js'
 import { NO_SHORT_ID } from '../peers/known.js'
 import { DETAIL, UPKEEP, PRESENCE, STRUCTURE } from '../reports/budget.js'
@@ -132,7 +132,7 @@ export class Outbox {
     const hasNews =
       asks ||
       link.toldVersion !== links.listVersion ||
-      link.notices.length > 0 ||
+      link.notices !== undefined ||
       link.samples.length > 0 ||
       link.reports.some(needsReliable)
     link.flushAt = NEVER
@@ -221,7 +221,7 @@ export class Outbox {
 
   private writeNotices(link: Link): boolean {
     const { notices } = link
-    if (notices.length === 0) return true
+    if (!notices) return true
     let done = 0
     for (; done < notices.length && this.makeRoom(link, 5); done += 2) {
       writer.u8(notices[done])
@@ -231,14 +231,14 @@ export class Outbox {
       if (notices[done] === code.UNBIND || notices[done] === code.GONE)
         link.references.free(this.core.now, notices[done + 1])
     }
-    link.dropNotices(done)
-    return link.notices.length === 0
+    link.notices = without(notices, done)
+    return !link.notices
   }
 
   private writeQueue(link: Link): boolean {
-    if (link.queuedBytes === 0) return true
+    if (!link.queue) return true
     const { now, tuning, budget } = this.core
-    for (let message = link.queue.at(0); message; message = link.queue.at(0)) {
+    for (let message = link.queue.at(0); message; message = link.queue?.at(0)) {
       if (!this.makeRoom(link, sizeOf(message))) return false
       const isReferral = message.kind === 'routed' && !(message.content instanceof Uint8Array)
       // Half of the link's rate is kept for what is not a message.
@@ -247,7 +247,7 @@ export class Outbox {
         break
       }
       const start = writer.length
-      link.queue.shift()
+      link.queue = without(link.queue!, 1)
       link.queuedBytes -= sizeOf(message)
       writeMessage(writer, tuning, now, message)
       this.countAs(isReferral ? kind.REFERRALS : kind.MESSAGES)

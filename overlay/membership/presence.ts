@@ -39,7 +39,7 @@ export class Presence {
     const soon = now + tuning.tickMs
     avatar.sample(now, latest)
     return (
-      latest.animation !== self.pose.animation ||
+      latest.stance.animation !== self.pose.stance.animation ||
       latest.squareErrorAt(self.pose, soon) > tuning.nearErrorMetres ** 2 ||
       latest.angleErrorAt(self.pose, soon) > NEAR_ANGLE
     )
@@ -165,10 +165,10 @@ export class Presence {
     const { course } = this
     const { pose } = this.core.self
     return (
-      pose.spin === 0 &&
-      course.spin === 0 &&
-      pose.orientation === course.orientation &&
-      pose.animation === course.animation &&
+      pose.stance.spin === 0 &&
+      course.stance.spin === 0 &&
+      pose.stance.orientation === course.stance.orientation &&
+      pose.stance.animation === course.stance.animation &&
       pose.squareErrorAt(course, pose.time) <= COURSE_SLACK_METRES ** 2 &&
       pose.squareErrorAt(course, pose.time + COURSE_MS) <= COURSE_SLACK_METRES ** 2
     )

@@ -42,6 +42,7 @@ export class Messenger {
   queue(link: Link, message: Message, patienceMs = 0): boolean {
     const room = Math.min(MAX_QUEUED_BYTES, this.core.budget.allowedPerSecond * MAX_QUEUED_SECONDS)
     if (link.queuedBytes > 0 && link.queuedBytes + sizeOf(message) > room) return false
+    link.queue ??= []
     link.queue.push(message)
     link.queuedBytes += sizeOf(message)
     this.core.outbox.flushWithin(link, patienceMs)

@@ -4,6 +4,7 @@ import { squareApart, type Sited } from '../geometry/site.js'
 import { Bucket } from '../guards/token-bucket.js'
 import { MODEST, ROUTED_MESSAGES, ROUTED_REFERRALS, weightOf } from '../guards/rates.js'
 import type { ActiveLink, Link } from '../links/link.js'
+import { NONE, without } from '../lists.js'
 import { shortIdOf, type KnownPeer } from '../peers/known.js'
 import { Malformed } from '../wire/bytes.js'
 import {
@@ -82,6 +83,7 @@ export class Router {
 
   sent(link: Link, message: RoutedMessage): void {
     this.isWaiting = true
+    link.unacknowledged ??= []
     link.unacknowledged.push({ message, sentAt: this.core.now, isRerouted: false })
     link.unacknowledgedBytes += sizeOf(message)
     while (link.unacknowledgedBytes > MAX_UNACKNOWLEDGED_BYTES) release(link, 1)
@@ -90,25 +92,26 @@ export class Router {
   /** `total` counts all that the link has received, modulo 2^16. */
   acknowledged(link: Link, total: number): void {
     const count = ((total - link.routedAcknowledged) << 16) >> 16
-    if (count > link.unacknowledged.length) throw new Malformed('an acknowledgement of nothing')
+    const waiting = link.unacknowledged ?? NONE
+    if (count > waiting.length) throw new Malformed('an acknowledgement of nothing')
     if (count <= 0) return
-    const lagMs = this.core.now - link.unacknowledged[0].sentAt - link.clock.roundTripMs
+    const lagMs = this.core.now - waiting[0].sentAt - link.clock.roundTripMs
     this.lagMs += Math.round(LAG_GAIN * (Math.min(lagMs, MAX_LAG_MS) - this.lagMs))
     release(link, count)
   }
 
   linkClosed(link: Link): void {
-    for (const { message, isRerouted } of link.unacknowledged) if (!isRerouted) this.forward(message, undefined)
-    for (const message of link.queue) if (message.kind === 'routed') this.forward(message, undefined)
+    for (const { message, isRerouted } of link.unacknowledged ?? NONE) if (!isRerouted) this.forward(message, undefined)
+    for (const message of link.queue ?? NONE) if (message.kind === 'routed') this.forward(message, undefined)
   }
 
   tick(): void {
     if (!this.isWaiting) return
     this.isWaiting = false
     for (const link of this.core.links.active) {
-      this.isWaiting ||= link.unacknowledged.length > 0
+      this.isWaiting ||= link.unacknowledged !== undefined
       if (!this.isLate(link)) continue
-      for (const waiting of link.unacknowledged) {
+      for (const waiting of link.unacknowledged!) {
         const { message } = waiting
         if (waiting.isRerouted || message.detours === MAX_DETOURS) continue
         // A referral does no harm if it ends early. A payload waits for another route, or for the link to end.
@@ -126,7 +129,7 @@ export class Router {
 
   private isLate({ unacknowledged, clock }: Link): boolean {
     const timeoutMs = clock.roundTripMs + Math.max(ACK_TIMEOUT_MS, LAG_MARGIN * this.lagMs)
-    return unacknowledged.length > 0 && this.core.now - unacknowledged[0].sentAt > timeoutMs
+    return unacknowledged !== undefined && this.core.now - unacknowledged[0].sentAt > timeoutMs
   }
 
   private forward(message: RoutedMessage, via: Link | undefined): boolean {
@@ -197,7 +200,9 @@ export class Router {
 }
 
 function release(link: Link, count: number): void {
-  for (const { message } of link.unacknowledged.splice(0, count)) link.unacknowledgedBytes -= sizeOf(message)
+  const waiting = link.unacknowledged!
+  for (const { message } of waiting.slice(0, count)) link.unacknowledgedBytes -= sizeOf(message)
+  link.unacknowledged = without(waiting, count)
   link.routedAcknowledged = (link.routedAcknowledged + count) & 0xffff
 }
 

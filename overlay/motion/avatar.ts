@@ -5,6 +5,7 @@ import type { AvatarState, Motion, Quaternion, Vector3 } from '../types.js'
 import { PositionHistory } from './history.js'
 import { accelerated, ACCELERATION_SECONDS, TURN_STEP, type Pose } from './pose.js'
 import { NO_ORIENTATION, packOrientation, packSpin, spun } from './rotation.js'
+import { stanceOf } from './stance.js'
 import { TurnEstimator } from './turn.js'
 
 /** The most that an acceleration may be, in speed limits a second: from full speed to full speed back. */
@@ -119,10 +120,8 @@ export class Avatar {
     pose.ay = isAccelerating ? centi(this.acceleration[1]) : 0
     pose.az = isAccelerating ? centi(this.acceleration[2]) : 0
     const orientation = this.orientationAt(now)
-    pose.orientation = orientation ? packOrientation(orientation) : NO_ORIENTATION
-    pose.spin = orientation ? packSpin(this.spin) : 0
-    pose.animation = this.animation
-    pose.animationSince = this.animationSince
+    const [packed, spin] = orientation ? [packOrientation(orientation), packSpin(this.spin)] : [NO_ORIENTATION, 0]
+    pose.stance = stanceOf(packed, spin, this.animation, this.animationSince)
   }
 
   /** Only as much as keeps the velocity that it leads to within the limit. */

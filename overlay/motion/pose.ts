@@ -2,6 +2,7 @@
 import { EXPIRY_MS, NEVER } from '../tuning.js'
 import type { AvatarState, Quaternion } from '../types.js'
 import { NO_ORIENTATION, spun, turnBetween, unpackOrientation, unpackSpin } from './rotation.js'
+import { NO_STANCE } from './stance.js'
 
 /** An acceleration holds this long, so that a late update does not send an avatar off on a parabola. */
 export const ACCELERATION_SECONDS = 1
@@ -34,10 +35,7 @@ export class Pose {
   az = 0
   /** The rate at which its heading turns from x toward z. A pose has this or an acceleration. */
   turn = 0
-  orientation = NO_ORIENTATION
-  spin = 0
-  animation = 0
-  animationSince = 0
+  stance = NO_STANCE
 
   clone(): Pose {
     const clone = new Pose()
@@ -58,10 +56,7 @@ export class Pose {
     this.ay = from.ay
     this.az = from.az
     this.turn = from.turn
-    this.orientation = from.orientation
-    this.spin = from.spin
-    this.animation = from.animation
-    this.animationSince = from.animationSince
+    this.stance = from.stance
   }
 
   /** Times come from estimates of clocks, so they decide only where the sequence may have wrapped. */
@@ -72,7 +67,7 @@ export class Pose {
 
   /** Not accelerating, turning or spinning. */
   get isStraight(): boolean {
-    return (this.ax | this.ay | this.az | this.turn | this.spin) === 0
+    return (this.ax | this.ay | this.az | this.turn | this.stance.spin) === 0
   }
 
   /** Metres a second between the two velocities. */
@@ -103,14 +98,16 @@ export class Pose {
   }
 
   orientationAt(now: number): Quaternion | null {
-    if (this.orientation === NO_ORIENTATION) return null
-    return spun(unpackOrientation(this.orientation), unpackSpin(this.spin), this.secondsTo(now))
+    const { orientation, spin } = this.stance
+    if (orientation === NO_ORIENTATION) return null
+    return spun(unpackOrientation(orientation), unpackSpin(spin), this.secondsTo(now))
   }
 
   stateAt(now: number): AvatarState {
     const during = Math.min(this.secondsTo(now), ACCELERATION_SECONDS)
     const angle = TURN_STEP * this.turn * turningSeconds(this.turn, this.secondsTo(now))
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)]
+    const { animation, animationSince } = this.stance
     return {
       position: [this.xAt(now), this.yAt(now), this.zAt(now)],
       velocity: [
@@ -119,8 +116,8 @@ export class Pose {
         (this.vz * cos + this.vx * sin + this.az * during) / 100
       ],
       orientation: this.orientationAt(now),
-      animation: this.animation,
-      animationSeconds: this.animation === 0 ? 0 : Math.max(0, now - this.animationSince) / 1000
+      animation,
+      animationSeconds: animation === 0 ? 0 : Math.max(0, now - animationSince) / 1000
     }
   }
 
@@ -132,7 +129,8 @@ export class Pose {
 
   /** Radians between the orientations that the two predict. */
   angleErrorAt(other: Pose, now: number): number {
-    if (this.orientation === other.orientation && this.spin === 0 && other.spin === 0) return 0
+    const { orientation, spin } = this.stance
+    if (orientation === other.stance.orientation && spin === 0 && other.stance.spin === 0) return 0
     const mine = this.orientationAt(now)
     const theirs = other.orientationAt(now)
     return mine && theirs ? Math.hypot(...turnBetween(mine, theirs)) : Math.PI

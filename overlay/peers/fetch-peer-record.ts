@@ -37,7 +37,7 @@ export function askForPeerRecord(core: Core, known: KnownPeer, primary?: Link): 
   const timeoutMs = Math.min(LAST_TIMEOUT_MS, FIRST_TIMEOUT_MS + now - known.lackedSince)
   known.peerRecordDueAt = now + 2 * patienceMs + source.clock.roundTripMs + timeoutMs
   known.peerRecordAskedOf = source
-  source.notices.push(ASK_PEER_RECORD, source.bindings.indexOf(known))
+  source.notify(ASK_PEER_RECORD, source.bindings.indexOf(known))
   outbox.flushWithin(source, patienceMs)
 }
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { LinkClock } from '../links/clock.js'
 import { Pose } from '../motion/pose.js'
 import { tune } from '../tuning.js'
@@ -14,13 +14,13 @@ test('refused sources are asked in turn, so a primary source that owes a place i
   }
   const updateFilter = new UpdateFilter(core as never)
   const known = new KnownPeer(1)
-  const sources = Array.from({ length: 3 }, () => ({ isTrusted: true, bindings: [known], notices: [] }))
+  const sources = Array.from({ length: 3 }, () => ({ isTrusted: true, bindings: [known], notify: vi.fn() }))
   Object.assign(known, { sources, refusedSources: sources, primary: sources[0], isCurrent: true })
   for (; core.now < 1500; core.now += 100) {
     known.pose.time = core.now
     updateFilter.sweep(known)
   }
-  expect(sources.map(({ notices }) => notices.length > 0)).toEqual([true, true, true])
+  expect(sources.map(({ notify }) => notify.mock.calls.length > 0)).toEqual([true, true, true])
 })
 
 test.each(['echoes', 'stays silent'])(

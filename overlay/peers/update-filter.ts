@@ -216,7 +216,7 @@ export class UpdateFilter {
     known.repeatAskedAt = now + patienceMs
     // Move it to the back of the queue, or a source that is refused each time would take every turn.
     known.refusedSources = [source, ...minus(known.refusedSources, source)]
-    source.notices.push(REPEAT, source.bindings.indexOf(known))
+    source.notify(REPEAT, source.bindings.indexOf(known))
     outbox.flushWithin(source, Math.max(1, patienceMs))
   }
 }

@@ -61,7 +61,7 @@ function urgencyOfPose(core: Core, report: Report): number {
   }
   if (now >= report.weighAt) return VITAL
   if (isMuted(report, now)) return WAITING
-  if (pose.animation !== sent.animation) return VITAL
+  if (pose.stance.animation !== sent.stance.animation) return VITAL
 
   // The receiver may pass this on to someone who is near the subject's site, so the nearer distance counts.
   const viewer = link.peer
@@ -89,7 +89,7 @@ function urgencyOfPose(core: Core, report: Report): number {
     : (1000 * Math.abs(Math.sqrt(pose.squareErrorAt(sent, arrival + CURVE_MS)) - errorMetres)) / CURVE_MS
   const slope = share < 1 ? (2 * growthMetres) / Math.max(distance, 0.01) : OUTSIDE_SLOPE
   const calmMs = (1000 * (allowedMetres - errorMetres)) / (partingSpeed + slope * 2 * tuning.maxSpeed + 1e-6)
-  const mostMs = (pose.spin | sent.spin) !== 0 ? 0 : isStraight ? tuning.heartbeatMs : CURVE_MS
+  const mostMs = (pose.stance.spin | sent.stance.spin) !== 0 ? 0 : isStraight ? tuning.heartbeatMs : CURVE_MS
   report.weighAt = Math.min(report.weighAt, now + (Math.min(calmMs, mostMs) | 0))
   const rides = excess >= RIDE_SHARE || pose.time - sent.time >= RIDE_AGE_SHARE * tuning.heartbeatMs
   return rides && tuning.piggyback && link.reports.length <= BUSY_LINK_REPORTS ? RIDES_ALONG : WAITING

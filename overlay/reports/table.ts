@@ -110,7 +110,7 @@ export class ReportTable {
     this.pool.release(report)
     if (!report.isOpen) link.references.free(now, report.reference)
     else {
-      link.notices.push(hasLeft ? GONE : UNBIND, report.reference)
+      link.notify(hasLeft ? GONE : UNBIND, report.reference)
       outbox.flushWithin(link, hasLeft ? 0 : tuning.lazyMs)
     }
   }

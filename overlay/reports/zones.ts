@@ -19,7 +19,7 @@ export function askToRelay({ now, outbox }: Core, known: KnownPeer): void {
   known.relayAskedAt = now
   for (const link of known.sources) {
     if (link.isBackedUp) continue
-    link.notices.push(RELAYING, link.bindings.indexOf(known))
+    link.notify(RELAYING, link.bindings.indexOf(known))
     outbox.flushWithin(link, 1)
   }
 }

@@ -22,7 +22,7 @@ function encode(rules: WorldRules, motion: Motion, hasPlace = true) {
   ]
   avatar.move(1000, motion)
   avatar.sample(1000, pose)
-  pose.animationSince = pose.animation === 0 ? 0 : 1000
+  pose.stance = { ...pose.stance, animationSince: pose.stance.animation === 0 ? 0 : 1000 }
   place.gridX = Math.floor(motion.position[0] / tuning.gridMetres) + 0
   place.gridZ = Math.floor(motion.position[2] / tuning.gridMetres) + 0
   writePose(writer, tuning, 1000, pose, hasPlace ? place : undefined)

@@ -5,6 +5,7 @@ import { MAX_ACCELERATION_RATIO } from '../motion/avatar.js'
 import { VERSIONS, type Place, type Square } from '../motion/place.js'
 import type { Pose } from '../motion/pose.js'
 import { NO_ORIENTATION } from '../motion/rotation.js'
+import { stanceOf } from '../motion/stance.js'
 import type { Tuning } from '../tuning.js'
 import { Malformed, type Reader, type Writer } from './bytes.js'
 
@@ -44,13 +45,14 @@ export function writePose(
   origin = ORIGIN
 ): void {
   const ageSteps = Math.min(MAX_AGE_STEPS, Math.round((now - pose.time) / AGE_STEP_MS))
+  const { orientation, spin, animation, animationSince } = pose.stance
   const flags =
     (pose.vx !== 0 || pose.vz !== 0 ? MOVING : 0) |
     (pose.y !== 0 || pose.vy !== 0 ? HEIGHT : 0) |
     ((pose.ax | pose.ay | pose.az | pose.turn) !== 0 ? CURVING : 0) |
-    (pose.orientation !== NO_ORIENTATION ? ORIENTED : 0) |
-    (pose.spin !== 0 ? SPINNING : 0) |
-    (pose.animation !== 0 ? ANIMATED : 0) |
+    (orientation !== NO_ORIENTATION ? ORIENTED : 0) |
+    (spin !== 0 ? SPINNING : 0) |
+    (animation !== 0 ? ANIMATED : 0) |
     (ageSteps > 0 ? AGED : 0) |
     (place ? PLACED : 0)
   writer.u8(flags)
@@ -78,11 +80,11 @@ export function writePose(
     writer.zigzag(pose.ay)
     writer.zigzag(pose.az)
   }
-  if (flags & ORIENTED) writer.u32(pose.orientation)
-  if (flags & SPINNING) writer.u32(pose.spin)
+  if (flags & ORIENTED) writer.u32(orientation)
+  if (flags & SPINNING) writer.u32(spin)
   if (flags & ANIMATED) {
-    writer.varint(pose.animation)
-    const steps = Math.round((pose.time - pose.animationSince) / ANIMATION_STEP_MS)
+    writer.varint(animation)
+    const steps = Math.round((pose.time - animationSince) / ANIMATION_STEP_MS)
     writer.varint(Math.min(MAX_ANIMATION_STEPS, steps))
   }
 }
@@ -122,10 +124,11 @@ export function readPose(
   pose.ax = isAccelerating ? readRate(reader, acceleration, topAcceleration) : 0
   pose.ay = isAccelerating ? readRate(reader, acceleration, topAcceleration) : 0
   pose.az = isAccelerating ? readRate(reader, acceleration, topAcceleration) : 0
-  pose.orientation = flags & ORIENTED ? reader.i32() : NO_ORIENTATION
-  pose.spin = flags & SPINNING ? reader.i32() & 0x3fffffff : 0
-  pose.animation = flags & ANIMATED ? reader.varint(MAX_ANIMATION) : 0
-  pose.animationSince = flags & ANIMATED ? pose.time - reader.varint(MAX_ANIMATION_STEPS) * ANIMATION_STEP_MS : 0
+  const orientation = flags & ORIENTED ? reader.i32() : NO_ORIENTATION
+  const spin = flags & SPINNING ? reader.i32() & 0x3fffffff : 0
+  const animation = flags & ANIMATED ? reader.varint(MAX_ANIMATION) : 0
+  const animationSince = flags & ANIMATED ? pose.time - reader.varint(MAX_ANIMATION_STEPS) * ANIMATION_STEP_MS : 0
+  pose.stance = stanceOf(orientation, spin, animation, animationSince)
   return hasPlace
 }
 
