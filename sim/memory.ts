@@ -27,5 +27,5 @@ const MANY_AGENTS = 20_000
 
 /** Left to itself, Node lets the heap grow to several times what is in use. This holds for the whole process. */
 export function fitHeapTo(agents: number): void {
-  setFlagsFromString(`--heap-growing-percent=${agents < MANY_AGENTS ? 0 : 12}`)
+  setFlagsFromString(`--heap-growing-percent=${agents < MANY_AGENTS ? 0 : 8}`)
 }

@@ -93,3 +93,9 @@ test('a player stands for much of the time, keeps to the square and its speed, a
   expect(shareOf(18)).toBeGreaterThan(0.05)
   expect(shareOf(0) + shareOf(18)).toBeGreaterThan(0.95)
 })
+
+test('100,000 enter within 29 s, and never more than about 8,000 in a second', () => {
+  const times = planVisits({ ...people, peers: 100_000 }).visits.map(({ fromMs }) => fromMs)
+  expect(times.at(-1)).toBeLessThan(29_000)
+  expect(times.slice(8100).every((ms, earlier) => ms - times[earlier] > 1000)).toBe(true)
+})

@@ -45,6 +45,8 @@ const MOST_EVEN_PEERS = 1000
 const FIRST_ARRIVALS = 200
 /** Longer than a join takes, so that most who are in the town have their places. */
 const GROWTH_MS = 4000
+/** From so many on the rate stays as it is, since a peer that has just joined takes a fifth more memory. */
+const GROWING_ARRIVALS = 32_000
 
 /** In order of time. Agents are numbered by their first visits. */
 export function planVisits(people: People): { visits: Visit[]; agents: number } {
@@ -139,6 +141,10 @@ function* absencesOf(random: Random, count: number, meanMs: number, endMs: numbe
 /** Up to 1,000 peers enter evenly, early in the run. More would swamp the first few, so their rate grows exponentially. */
 function entranceMs(rank: number, peers: number, endMs: number): number {
   if (peers <= MOST_EVEN_PEERS) return (rank * Math.min(10_000, endMs / 4)) / peers
-  const growth = (arrivals: number): number => Math.log(1 + arrivals / FIRST_ARRIVALS)
-  return growth(rank) * Math.min(GROWTH_MS, endMs / 2 / growth(peers))
+  return periodsUntil(rank) * Math.min(GROWTH_MS, endMs / 2 / periodsUntil(peers))
+}
+
+function periodsUntil(arrivals: number): number {
+  const growing = Math.min(arrivals, GROWING_ARRIVALS)
+  return Math.log(1 + growing / FIRST_ARRIVALS) + (arrivals - growing) / (FIRST_ARRIVALS + GROWING_ARRIVALS)
 }
