@@ -7,7 +7,7 @@ const ORDER = [
   'scripts: .',
   'src: model wire crdt sync messaging rendezvous',
   'src/keepers: raft disk shards archive assets ledger decrees saves recovery checkpoints .',
-  'src/world: objects replication motion authority physics moderation editing behaviours/built-in behaviours',
+  'src/world: objects replication motion authority physics moderation editing terrain behaviours/built-in behaviours',
   'src/world: persistence persistence/transactions following .',
   'src: api async formats/text formats/files formats/models formats/scene',
   'src: formats/x3d/graph formats/x3d/geometry formats/x3d formats identity members formats/checkpoint',

@@ -1,6 +1,7 @@
 // What a JSON-RPC client can ask of a peer.
 import { z } from 'zod'
 import type { Json, Peer, PeerEvents } from '../../src/index.js'
+import { landMethods } from './land.js'
 import { ledgerMethods } from './ledger.js'
 import { memberMethods } from './members.js'
 import { method, Nothing, Vector } from './method.js'
@@ -54,6 +55,7 @@ const NOTIFICATIONS: { [Name in keyof PeerEvents]: (event: PeerEvents[Name]) => 
   storage: trouble => trouble,
   ledger: status => status,
   revise: world => world,
+  ground: square => square,
   expelled: notice => notice,
   rendezvous: status => status
 }
@@ -83,7 +85,6 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['props', method(z.strictObject(PROP_CHANGES), ({ props, unset }) => peer.setProps(propChanges(props, unset)))],
     ['avatar', method(Nothing, () => peer.avatar)],
     ['world', method(Nothing, () => peer.world)],
-    ['groundAt', method(z.strictObject({ x: z.number(), z: z.number() }), at => peer.groundAt(at.x, at.z))],
     ['save', method(Save, ({ key, value }) => peer.save(key, value))],
     ['saved', method(Saved, ({ key, person }) => peer.saved(key, person))],
     ['explain', method(z.strictObject({ id: z.string().optional() }), ({ id }) => peer.explain(id))],
@@ -99,6 +100,7 @@ export async function servePeer(peer: Peer, channel: Channel): Promise<void> {
     ['network', method(Nothing, () => peer.network)],
     ['subscribe', method(Subscribe, ({ events }) => subscribe(events))],
     ...objectMethods(peer),
+    ...landMethods(peer),
     ...sceneMethods(peer),
     ...memberMethods(peer),
     ...ledgerMethods(peer)

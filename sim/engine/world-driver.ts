@@ -1,6 +1,7 @@
 // The driver of one peer's shared world, and of the gossip router, disk and streams under it.
 import { seededRandom } from '../../overlay/index.js'
 import { Recovery } from '../../src/keepers/recovery/recovery.js'
+import { Terrain } from '../../src/world/terrain/terrain.js'
 import { BUILT_IN } from '../../src/world/behaviours/built-in/index.js'
 import type { Behaviours, ObjectEvent, Scene, SharedWorld, Verdict, WorldHost } from '../../src/world/index.js'
 import type { Random } from '../kernel/random.js'
@@ -108,6 +109,10 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
     this.at(this.now + PHYSICS_LOAD_MS, () =>
       this.world.usePhysics(this.now, this.simulation.settings.objects?.physics)
     )
+  }
+
+  loadTerrain(): void {
+    this.at(this.now, () => this.world.useTerrain(this.now, Terrain))
   }
 
   event(event: ObjectEvent): void {

@@ -25,12 +25,14 @@ import type {
   Transaction,
   Vector3
 } from '../model/objects.js'
+import type { FlattenStroke, GroundSquare, PaintStroke, SculptStroke } from '../model/strokes.js'
 
 export type * from './assets.js'
 export type * from './explanation.js'
 export type * from './options.js'
 export type * from './stats.js'
 export type * from '../model/objects.js'
+export type * from '../model/strokes.js'
 
 export interface World {
   readonly id: string
@@ -40,6 +42,8 @@ export interface World {
   readonly revision: number
   readonly scene: string
   readonly land: Land
+  /** Whether the scene lets people change the land. */
+  readonly sculpting: boolean
   readonly aoi: number
   readonly maxSpeed: number
   readonly teleports: boolean
@@ -214,6 +218,8 @@ export interface PeerEvents {
   ledger: LedgerStatus
   /** A revision has taken effect here. `add`, `change` and `remove` follow for the scenery that it touches. */
   revise: World
+  /** Heights or paint in the square changed, or paged in or out. At most ten times a second, and after each own stroke. */
+  ground: GroundSquare
   /** This peer listens for newcomers, and its relays or WebRTC have failed; or with null, that is over. */
   rendezvous: { problem: string | null }
   /** This person is banned, or is out because their invite was revoked or has expired. The peer then leaves. */
@@ -264,8 +270,18 @@ export interface Peer {
    * like: everyone who sees the avatar gets the latest, up to ten times a second.
    */
   setProps(props: Record<string, Json | undefined>): void
-  /** The height of the land there. */
+  /** The height of the land there, with the changes that this peer holds: those within the radius, at least. */
   groundAt(x: number, z: number): number
+  /** The colour of the nearest whole-metre point, as `#rrggbb`, if it is painted. */
+  paintAt(x: number, z: number): string | null
+  /** The squares in which this peer holds changes to the land. */
+  changedGround(): GroundSquare[]
+  /** These four take effect here at once, when their code has loaded, and resolve when the change is acknowledged. */
+  sculpt(stroke: SculptStroke): Promise<void>
+  flatten(stroke: FlattenStroke): Promise<void>
+  paint(stroke: PaintStroke): Promise<void>
+  /** Takes back the latest of this peer's last 50 strokes. False if there is none. */
+  undoStroke(): Promise<boolean>
   /**
    * Everyone within the radius, and some a little beyond. `smooth` fades corrections in, for display. With
    * `objects: false` it lists none, which is quicker where there are thousands.

@@ -2,6 +2,7 @@
 import { mix } from '../../overlay/index.js'
 import { typeMistake, type Blueprint } from '../model/blueprint.js'
 import { frozen } from '../model/json.js'
+import { isLayer } from '../model/land.js'
 import { MAX_DEPTH } from '../model/limits.js'
 import { UPRIGHT, ZERO } from '../model/maths.js'
 import type { Json, ObjectChanges, Vector3 } from '../model/objects.js'
@@ -88,6 +89,11 @@ export class ObjectState {
 
   get blueprint(): Blueprint {
     return this.definition.blueprint
+  }
+
+  /** It carries changes to the land. */
+  get isLayer(): boolean {
+    return isLayer(this.blueprint) && !this.isOfScene
   }
 
   get isDynamic(): boolean {
@@ -244,7 +250,7 @@ export class ObjectState {
 
   mayHave(part: Definition): boolean {
     const isOfScene = part.birth === undefined
-    return (isOfScene || this.mayEdit(part.person) || this.keeps(part)) && this.depth < MAX_DEPTH
+    return (isOfScene || this.mayEdit(part.person) || this.keeps(part)) && this.depth < MAX_DEPTH && !this.isLayer
   }
 
   /** Whether the proof is a range tombstone that counts for it. */

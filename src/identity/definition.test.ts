@@ -20,6 +20,7 @@ test('a definition holds its rules and founder, and equal rules still make anoth
     id: world.id,
     revision: 0,
     land: 'meadow',
+    sculpting: true,
     founder: personOf(founder.key),
     scene: 'empty',
     aoi: 12.5,

@@ -134,13 +134,17 @@ export function revisedDefinition(first: Definition, signedRevision: Uint8Array)
   const { name, scene, maxSpeed, teleports } = revision
   if (!(revision.revision > 0 && maxSpeed >= MIN_SPEED_LIMIT && maxSpeed <= topSpeedOf(first.world)))
     throw new Malformed('rules out of range')
-  const changes = { revision: revision.revision, scene: name, land: scene.land ?? 'meadow', maxSpeed, teleports }
+  const changes = { revision: revision.revision, scene: name, ...landOf(scene), maxSpeed, teleports }
   const writer = new Writer(8 + first.bytes.length + revision.bytes.length)
   writer.u8(REVISED)
   writer.sized(first.bytes)
   writer.raw(revision.bytes)
   const world = Object.freeze({ ...first.world, ...changes })
   return { ...first, world, scene, first, revision, bytes: writer.view() }
+}
+
+function landOf({ land = 'meadow', sculpting }: Scene): Pick<World, 'land' | 'sculpting'> {
+  return { land, sculpting: sculpting ?? true }
 }
 
 /** As the pure core takes it. */
@@ -189,7 +193,7 @@ function decodeFirst(input: Uint8Array): Definition {
     founder: personOf(founder),
     revision: 0,
     scene: name,
-    land: scene.land ?? 'meadow',
+    ...landOf(scene),
     ...rules,
     keepers: flags & ANYONE_KEEPS ? 'anyone' : 'named'
   })

@@ -147,7 +147,8 @@ function isOfType(value: Json | undefined, type: NonNullable<Blueprint['types']>
 
 const COORDINATES: unknown[] = ['position', 'rotation', 'velocity', 'angularVelocity']
 
-function parse<T>(what: string, schema: z.ZodType<T> & { shape: object }, given: unknown): T {
+/** A checked copy. Throws a `Refusal` whose path leads to the mistake. */
+export function parse<T>(what: string, schema: z.ZodType<T> & { shape: object }, given: unknown): T {
   let value: Json
   try {
     value = checkedJson(what, given)

@@ -1,10 +1,14 @@
-// The shape of the ground. It follows from the world's seed, so every peer has the same and nothing is sent.
+// The scene's own ground. It follows from the world's seed, so every peer has the same and nothing is sent.
 import { mix } from '../../overlay/index.js'
+import type { Blueprint } from './blueprint.js'
 import type { Land } from './objects.js'
 
 export const LANDS = ['meadow', 'ocean', 'snow', 'city', 'glass'] as const satisfies Land[]
 /** The ground is flat within each half of a square of this side, split from +x to +z. */
 export const FACET_METRES = 4
+
+/** Of the objects that carry people's changes to the land. Its number is their format. */
+export const LAYER_NAME = 'vorld/land/1'
 
 export type Ground = (x: number, z: number) => number
 
@@ -19,7 +23,7 @@ const HILLS = [
   { span: 23, height: 1.2 }
 ]
 
-function eased(share: number): number {
+export function eased(share: number): number {
   const within = Math.max(0, Math.min(1, share))
   return within * within * (3 - 2 * within)
 }
@@ -47,12 +51,21 @@ function snowAt(seed: number, x: number, z: number): number {
 /** Never below 0. Undefined for a land that is flat. */
 export function hillsOf(land: Land | undefined, seed: number): Ground | undefined {
   if (land !== 'snow') return undefined
-  return (x, z) => {
-    const [column, row] = [Math.floor(x / FACET_METRES), Math.floor(z / FACET_METRES)]
-    const [across, down] = [x / FACET_METRES - column, z / FACET_METRES - row]
-    const at = (i: number, j: number): number => snowAt(seed, (column + i) * FACET_METRES, (row + j) * FACET_METRES)
-    if (across + down === 0) return at(0, 0)
-    if (across + down <= 1) return at(0, 0) * (1 - across - down) + at(1, 0) * across + at(0, 1) * down
-    return at(1, 1) * (across + down - 1) + at(1, 0) * (1 - down) + at(0, 1) * (1 - across)
-  }
+  const atCorner: Ground = (column, row) => snowAt(seed, column * FACET_METRES, row * FACET_METRES)
+  return (x, z) => facetAt(atCorner, x / FACET_METRES, z / FACET_METRES)
+}
+
+/** Between heights at whole numbers: flat within each half of a square, split from +x to +z. */
+export function facetAt(atCorner: Ground, x: number, z: number): number {
+  const [column, row] = [Math.floor(x), Math.floor(z)]
+  const [across, down] = [x - column, z - row]
+  const at = (i: number, j: number): number => atCorner(column + i, row + j)
+  if (across + down === 0) return at(0, 0)
+  if (across + down <= 1) return at(0, 0) * (1 - across - down) + at(1, 0) * across + at(0, 1) * down
+  return at(1, 1) * (across + down - 1) + at(1, 0) * (1 - down) + at(0, 1) * (1 - across)
+}
+
+/** Nobody is shown a layer, so it may have nothing that acts: no body, walls or behaviours. */
+export function isLayer(blueprint: Blueprint): boolean {
+  return blueprint.name === LAYER_NAME && Object.keys(blueprint).sort().join() === 'name,position,props,shape'
 }

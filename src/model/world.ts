@@ -2,6 +2,7 @@
 import type { Blueprint } from './blueprint.js'
 import type { Behaviour, Json, Land, ObjectOptions, Quaternion, Vector3 } from './objects.js'
 import type { Refusal } from './refusal.js'
+import type { GroundSquare } from './strokes.js'
 
 export type AnyBehaviour = Behaviour<unknown, unknown>
 export type Behaviours = Readonly<Record<string, AnyBehaviour>>
@@ -17,6 +18,8 @@ export interface Scene {
   gravity: number
   /** Default `meadow`. */
   land?: Land
+  /** Only if it forbids changes to the land. */
+  sculpting?: false
   /** Parents first. Names are unique, and `parent` and `tell` give names in place of ids. */
   objects: Scenery[]
   /** What revisions have taken out, likewise. It stays defined, since someone may own it, or the founder put it back. */
@@ -55,6 +58,9 @@ export interface WorldHost {
   verify(person: Uint8Array, body: Uint8Array, signature: Uint8Array): boolean
   /** Called once, when the first dynamic body is near: answer with `usePhysics`. */
   loadPhysics(): void
+  /** Called for each layer of changed land until it is answered with `useTerrain`. */
+  loadTerrain(): void
+  groundChanged?(square: GroundSquare): void
   /** In each sender's order, this peer's own included. */
   event(event: ObjectEvent): void
   /** An object that this peer held or had pinned has passed to another. */

@@ -21,6 +21,7 @@ test('a joiner learns the world from a link, and appears a few metres from its g
     revision: 0,
     scene: 'empty',
     land: 'meadow',
+    sculpting: true,
     aoi: 40,
     maxSpeed: 7,
     teleports: true,

@@ -2,7 +2,7 @@
 // since `vorld/testing` runs it on the simulator.
 import type { Contact } from '../../overlay/index.js'
 import type { Avatar, EnterOptions, Peer, PeerEvents, Vector3 } from '../api/types.js'
-import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit, refuse } from '../api/checks.js'
+import { checkedMotion, checkedVector, checkKeys, checkName, checkOutfit } from '../api/checks.js'
 import { createEntrances, type EntranceParts } from './entrances.js'
 import { VorldError } from '../api/errors.js'
 import type { Definition } from '../identity/definition.js'
@@ -14,7 +14,6 @@ import type { Reach } from '../net/node/reach.js'
 import type { Endpoint, Platform } from '../platform/platform.js'
 import type { Store } from '../storage/store.js'
 import { ignore, sharedController, within } from '../async/signals.js'
-import { hillsOf } from '../world/index.js'
 import { checkedProps } from './entry/props.js'
 import { Contacts } from './contacts.js'
 import { createAssets, readInTurn } from './assets.js'
@@ -25,6 +24,7 @@ import { Events } from './events/listeners.js'
 import { createExplain } from './explain/explain.js'
 import { holdBack } from '../async/hold-back.js'
 import { createKeeping } from './keeping.js'
+import { createLand } from './land.js'
 import { cellMap } from './map.js'
 import { createMembers, type PeerDoor } from './members.js'
 import { createMessages, limiter } from './messages/messages.js'
@@ -74,7 +74,7 @@ interface NewPeer<Stack extends NetworkStack> {
 export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>): NewPeer<Stack> {
   const { runtime, verify, platform, endpoint, store, person, definition, contacts, behaviours } = parts
   const { disk, reach, secret, isFounding, keep, quota, rendezvous, settings } = parts
-  const { world, hash, seed } = definition
+  const { world, hash } = definition
   const latest = (): Definition => parts.definitions.definition
   const contact = { key: parts.key, addresses: endpoint.addresses.map(({ bytes }) => bytes) }
   const peerRecords = new PeerRecords(
@@ -90,10 +90,6 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     verify,
     runtime.random
   )
-  const groundAt: Peer['groundAt'] = (x, z) => {
-    if (typeof x !== 'number' || typeof z !== 'number') refuse('The place', 'two numbers, x and z', [x, z])
-    return hillsOf(latest().scene.land, seed)?.(x, z) ?? 0
-  }
   const events = new Events()
   const placement = new Placement(() => overlay.isPlaced, runtime)
   // Neighbours see this peer, and may greet it, before its owner has had a chance to listen.
@@ -104,6 +100,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     placed: () => placement.check(),
     deliver: arrivals.take,
     edited: id => objects.tellOf(id),
+    groundChanged: square => land.changed(square),
     offended(offence, peerRecord) {
       if (offence === 'banned' && peerRecord) parts.door.notices.turnedAway(peerRecord)
       cheats.take({ id: peerRecord?.id ?? null, offence })
@@ -125,6 +122,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   const left = sharedController()
   const calls = createCalls(driver, left.signal)
   const objects = createObjects(driver, events, left.signal, calls)
+  const land = createLand(driver, events, objects.ask, latest)
   const assets = createAssets(calls, left.signal, runtime, parts.openSite)
   const revisions = createRevisions(parts, { calls, events, addAsset: assets.addAsset, left: left.signal })
   /** Cancels the opening. */
@@ -162,6 +160,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
   /** Nothing is compared until someone listens, so a first listener hears of all who are already here. */
   function tell(): void {
     objects.tell()
+    land.tell()
     tellStorage(runtime.now(), driver.world.keeping.trouble)
     tellLedger(driver.world.keeping.ledger)
     tellRendezvous(rendezvous.problem)
@@ -203,7 +202,7 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
 
   function loaded(signal: AbortSignal): Promise<void> {
     const whenLoaded = (done: () => void): void => calls.call((world, now) => world.whenLoaded(now, done))
-    return within(TELEPORT_MS, signal, () => new Promise<void>(whenLoaded), runtime)
+    return within(TELEPORT_MS, signal, () => new Promise<void>(whenLoaded).then(driver.terrainLoaded), runtime)
   }
 
   function revise(field: 'name' | 'outfit', value: string): void {
@@ -221,10 +220,11 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
       assets,
       behaviours,
       loadTools: platform.loadModelTools,
-      groundAt,
+      groundAt: land.methods.groundAt,
       here
     }),
     ...createKeeping(calls, here, runtime),
+    ...land.methods,
     ...entrances.methods,
     ...revisions.methods,
     ...members.methods,
@@ -272,7 +272,6 @@ export function createPeer<Stack extends NetworkStack>(parts: PeerParts<Stack>):
     setProps(changes) {
       calls.call((_, now) => overlay.setProps(now, checkedProps(parts.avatar, self().props, changes)))
     },
-    groundAt,
     look(options = {}) {
       checkKeys('The options object', options, ['smooth', 'objects'])
       return { peers: view(Boolean(options.smooth)), objects: options.objects === false ? [] : objects.look() }

@@ -64,12 +64,14 @@ export class Reactions implements Listener {
   }
 
   run(): void {
-    const { store, decrees, plots, leases, authority, motionReceiver } = this.wiring
+    const { store, decrees, plots, leases, authority, motionReceiver, terrain } = this.wiring
     for (const object of this.changed) {
       this.changed.delete(object)
       if (store.objects.get(object.id) === object) {
         store.bar(object, decrees.bars(object) || plots.bars(object))
         plots.notice(object)
+        if (object.isLayer && terrain) terrain.notice(object)
+        else if (object.isLayer) this.wiring.host.loadTerrain()
       }
       // Leases come first, since they may bring back what a hand would take for gone.
       leases.reconcile(object)

@@ -16,6 +16,8 @@ export function revise(wiring: Wiring, { rules, scene, firstScene, seed = 0, rev
   wiring.land = scene.land
   wiring.hills = hillsOf(scene.land, seed)
   wiring.handed = scene.drives
+  wiring.sculpting = scene.sculpting ?? true
+  wiring.terrain?.outdate()
   neighbours.outdate()
 
   const definitions = definitionsOf(scene, founder, firstScene)

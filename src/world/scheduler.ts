@@ -96,6 +96,7 @@ export class Scheduler {
   private settle(): void {
     const { now, reactions, eventOrder, messenger, keepers } = this.wiring
     reactions.run()
+    this.wiring.terrain?.settle()
     eventOrder.drain()
     messenger.flush()
     keepers.journal.flush(now)
@@ -128,6 +129,7 @@ export class Scheduler {
     surroundings.review()
     for (const part of [store, handoff, plots]) part.sweep()
     for (const object of Array.from(runs.keys())) if (!bodies.isOwn(object)) stewards.reviewRun(object)
+    this.wiring.terrain?.review()
     reviewClusters(this.wiring)
     const isAtRest = tileReview.review()
     leases.review()

@@ -8,6 +8,8 @@ import type { Answer, Keeping, KeepingOptions } from '../model/keeping.js'
 import type { Described, Json, ObjectChanges, ObjectMotion, ObjectOptions, Vector3 } from '../model/objects.js'
 import type { Behaviours, Done, Eagerness, ObjectView, Scene, Verdict } from '../model/world.js'
 import type { PhysicsEngine } from './physics/engine.js'
+import type { StrokeKind } from './terrain/brushes.js'
+import type { Terrain } from './terrain/terrain.js'
 import type { ProofCache } from '../wire/proofs.js'
 import type { Pose } from '../wire/records.js'
 
@@ -75,6 +77,8 @@ export interface SharedWorld {
   readonly diagnosis: Diagnosis
   /** The id of the object that carries this peer's avatar. */
   readonly riding: string | null
+  /** What people have changed of the land. Undefined until `useTerrain`. */
+  readonly terrain: Pick<Terrain, 'riseAt' | 'paintAt' | 'squares'> | undefined
   advance(now: number): void
   /** Hands on what this peer runs, and removes what shares its fate. Call it just before the overlay's `leave`. */
   leave(now: number): void
@@ -85,6 +89,7 @@ export interface SharedWorld {
   gossiped(now: number, topic: string, data: Uint8Array): Verdict
   /** An initialised engine; undefined if it could not be loaded, and then this peer declines bodies. */
   usePhysics(now: number, engine: PhysicsEngine | undefined): void
+  useTerrain(now: number, loaded: typeof Terrain): void
   setEagerness(now: number, eagerness: Eagerness): void
   /** It gives the overlay its new rules too. */
   revise(now: number, edition: Edition): void
@@ -121,6 +126,10 @@ export interface SharedWorld {
   spawn(now: number, options: ObjectOptions, done?: Done): string
   set(now: number, id: string, changes: ObjectChanges, done?: Done): void
   remove(now: number, id: string, done?: Done): void
+
+  /** These two likewise, after `useTerrain`. The second says whether there was a stroke to take back. */
+  stroke(now: number, kind: StrokeKind, stroke: unknown, done: Done): void
+  undoStroke(now: number, done: Done): boolean
 
   /** A message for its behaviours. `done` tells when its authority has handled it, which it does once. */
   tell(now: number, id: string, message: string, data?: Json, done?: Done): void

@@ -65,6 +65,7 @@ import { Receipts } from './replication/receipts.js'
 import { StateTransfer } from './replication/state-transfer.js'
 import { Topics } from './replication/topics.js'
 import { Scheduler } from './scheduler.js'
+import type { Terrain } from './terrain/terrain.js'
 import { TileReview } from './tile-review.js'
 import type { SharedWorldOptions } from './types.js'
 
@@ -74,9 +75,13 @@ export class Wiring extends LocalPeer {
   gravity: number
   land: Land | undefined
   hills: Ground | undefined
+  sculpting: boolean
   handed: Drives | undefined
+  /** Once its code has been loaded. */
+  terrain: Terrain | undefined = undefined
 
   readonly stats = { written: 0, byGossip: 0, byNeighbour: 0, byRepair: 0 }
+  readonly peerKey: Uint8Array
   readonly proofs: Proofs
   readonly keepers: Keepers
 
@@ -184,7 +189,9 @@ export class Wiring extends LocalPeer {
     this.behaviours = behaviours
     this.gravity = scene.gravity
     this.land = scene.land
+    this.sculpting = scene.sculpting ?? true
     this.handed = scene.drives
+    this.peerKey = peerRecord.key
     this.hills = hillsOf(scene.land, seed)
     const hasShortVotes = keeping.worldFormat === 1
     const provenance = {

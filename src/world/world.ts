@@ -8,6 +8,7 @@ import { createKeeping } from './keeping.js'
 import { describe } from './objects/family.js'
 import type { LiveObject } from './objects/live-object.js'
 import { revise } from './reviser.js'
+import type { Terrain } from './terrain/terrain.js'
 import type { SharedWorld, SharedWorldOptions } from './types.js'
 import { Wiring } from './wiring.js'
 
@@ -25,6 +26,11 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
   function objectOf(now: number, id: string): LiveObject {
     if (!reach(now)) throw farewell
     return editor.objectOf(id)
+  }
+
+  function terrainAt(now: number): Terrain {
+    if (!reach(now)) throw farewell
+    return wiring.terrain!
   }
 
   // Tests reach the parts through `wiring`.
@@ -50,6 +56,9 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
     get riding() {
       return wiring.avatar.seat?.id ?? null
     },
+    get terrain() {
+      return wiring.terrain
+    },
     advance(now) {
       if (reach(now)) scheduler.advance()
     },
@@ -69,6 +78,11 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
     },
     usePhysics(now, engine) {
       if (reach(now)) wiring.bodies.use(engine)
+    },
+    useTerrain(now, Terrain) {
+      if (!reach(now)) return
+      wiring.terrain ??= new Terrain(wiring)
+      scheduler.hurry()
     },
     setEagerness(now, eagerness) {
       if (!reach(now)) return
@@ -135,6 +149,8 @@ export function createSharedWorld(options: SharedWorldOptions): SharedWorld {
     },
     set: (now, id, changes, done) => editor.set(objectOf(now, id), changes, done),
     remove: (now, id, done) => editor.remove(objectOf(now, id), done),
+    stroke: (now, kind, stroke, done) => terrainAt(now).stroke(kind, stroke, done),
+    undoStroke: (now, done) => terrainAt(now).undo(done),
 
     tell(now, id, message, data, done) {
       const object = objectOf(now, id)

@@ -22,6 +22,7 @@ test("the library's types", async () => {
     'api/explanation',
     'model/reasons',
     'model/objects',
+    'model/strokes',
     'api/errors',
     'peer/bot/bot'
   ].map(declarationsOf)

@@ -42,7 +42,8 @@ export function buildScene(
 
   const parents = new Set(ordered.map(({ parent }) => parent))
   const inWorld = new Map<Draft | undefined, Transform>()
-  const scene: Scene = { gravity: contents.gravity, ...(contents.land && { land: contents.land }), objects: [] }
+  const { gravity, land, sculpting } = contents
+  const scene: Scene = { gravity, ...(land && { land }), ...(sculpting === false && { sculpting }), objects: [] }
   let bytes = jsonBytes(scene).length
   for (const draft of ordered) {
     const options = {

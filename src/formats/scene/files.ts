@@ -13,6 +13,7 @@ import { entriesOf, field, isBlank, itemsOf, jsonOf, textOf, type Tree } from '.
 export interface Contents {
   gravity: number
   land?: Land
+  sculpting?: boolean
   parts: Map<string, Tree>
   objects: Tree[]
 }
@@ -70,6 +71,8 @@ class Reader {
     if (gravity) this.contents.gravity = jsonOf(gravity) as number
     const land = field(tree, 'land')
     if (land) this.contents.land = jsonOf(land) as Land
+    const sculpting = field(tree, 'sculpting')
+    if (sculpting) this.contents.sculpting = jsonOf(sculpting) as boolean
     for (const [name, { place, value }] of entriesOf(field(tree, 'parts'))) {
       const first = this.contents.parts.get(name)?.place
       if (first) this.mistakes.add(place, `${first.file}:${first.line} has a part ${quoted(name)} too. Rename one.`)

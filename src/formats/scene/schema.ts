@@ -70,6 +70,7 @@ function fileSchema(object: z.ZodType, part: z.ZodType): z.ZodType {
       vorld: z.int().min(1).describe(`The version of the format: ${FORMAT}.`),
       gravity: z.number().min(-1000).max(1000).describe('Metres a second squared, downward.'),
       land: z.enum(LANDS).describe('What the ground is. Only snow has hills.'),
+      sculpting: z.boolean().describe('Whether people may change the land. Default true.'),
       include: oneOrList(z.string().min(1)).describe('Scene files, relative to this one.'),
       parts: z.record(key, part),
       objects: z.array(object)

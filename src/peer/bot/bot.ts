@@ -3,6 +3,7 @@ import type { Avatar, Bot, Peer, Vector3 } from '../../api/types.js'
 import { checkedVector, checkFunction, checkKeys, checkNumber } from '../../api/checks.js'
 import { VorldError } from '../../api/errors.js'
 import { runtimeOf } from '../../async/runtime.js'
+import { distance } from '../../model/maths.js'
 import { metresBetween, Terrain } from './route.js'
 
 const STEP_MS = 100
@@ -11,6 +12,7 @@ const MAX_STEP_SECONDS = 1
 /** Seconds in which about two thirds of a change of velocity is made. */
 const LAG_SECONDS = 0.4
 const REST_SPEED = 0.1
+const FOOTING_METRES = 0.05
 /** A route is given up when it has not got a metre shorter in this time. */
 const STUCK_SECONDS = 8
 const REPLAN_SECONDS = 1
@@ -24,6 +26,16 @@ export function createBot(peer: Peer): Bot {
   let task: { steering: Steering; end?: (hasArrived: boolean) => void } | undefined
   let cancelStep: (() => void) | undefined
   let steppedMs = 0
+  let footing = groundUnder(peer.avatar)
+
+  // One that stands still goes up and down with the land, unless its program has put it elsewhere.
+  peer.on('ground', () => {
+    if (!cancelStep && distance(peer.avatar.position, footing) < FOOTING_METRES) begin()
+  })
+
+  function groundUnder({ position: [x, , z] }: Avatar): Vector3 {
+    return [x, peer.groundAt(x, z), z]
+  }
 
   function begin(next?: typeof task): void {
     task?.end?.(false)
@@ -57,8 +69,8 @@ export function createBot(peer: Peer): Bot {
     const [vx, vz] = [0, 2].map(
       axis => wanted[axis] + (avatar.velocity[axis] - wanted[axis]) * Math.exp(-seconds / LAG_SECONDS)
     )
-    const [x, , z] = avatar.position
-    const position: Vector3 = [x, peer.groundAt(x, z), z]
+    const position = (footing = groundUnder(avatar))
+    const [x, , z] = position
     if (Math.hypot(vx, vz) < REST_SPEED && Math.hypot(...wanted) < REST_SPEED) {
       peer.move({ position, velocity: [0, 0, 0] })
       return task ? undefined : rest()

@@ -8,7 +8,8 @@ import {
   type Overlay,
   type OverlayHost
 } from '../../../overlay/index.js'
-import type { EnterOptions, Stats, Vector3 } from '../../api/types.js'
+import { VorldError } from '../../api/errors.js'
+import type { EnterOptions, GroundSquare, Stats, Vector3 } from '../../api/types.js'
 import { editionOf, type Definition } from '../../identity/definition.js'
 import type { isSigned, Person } from '../../identity/keys.js'
 import type { OpenDisk } from '../../storage/disk.js'
@@ -72,6 +73,7 @@ interface DriverEvents {
   offended: (offence: Offence, peerRecord: PeerRecord | undefined) => void
   news: (news: News) => void
   edited: (id: string) => void
+  groundChanged: (square: GroundSquare) => void
   /** Up to ten times a second, when the overlay has just run: waking a process costs more than most of its work. */
   pulse: () => void
 }
@@ -92,6 +94,9 @@ export interface Driver<Stack extends NetworkStack = NetworkStack> {
   stats(): Omit<Stats, 'seen'>
   /** Says goodbye at once, since a closing page gets no later turn. `stop` must follow. */
   depart(): void
+  loadTerrain(): Promise<void>
+  /** Resolves once the changed land that has arrived so far counts. */
+  terrainLoaded: () => Promise<void> | undefined
   /** Falls silent without a goodbye, as in a crash. `stop` must follow. */
   halt(): void
   /** Hands this peer's replicas to others and says goodbye, unless it has departed; then flushes the disk. */
@@ -116,6 +121,7 @@ export function createDriver<Stack extends NetworkStack>(
   let pulseAt = 0
   let inputs = 0
   let writing: Promise<void> | undefined
+  let terrainLoading: Promise<void> | undefined
   let isHidden = false
   let isReceiving = false
   let eagerness: Eagerness = 'shares'
@@ -175,6 +181,18 @@ export function createDriver<Stack extends NetworkStack>(
   /** The end of one write may begin the next. */
   async function diskIdle(): Promise<void> {
     while (writing) await writing
+  }
+
+  function loadTerrain(): Promise<void> {
+    return (terrainLoading ??= runtime.outside(import('../../world/terrain/terrain.js')).then(
+      ({ Terrain }) => drive((_, now) => world.useTerrain(now, Terrain)),
+      (cause: unknown) => {
+        terrainLoading = undefined
+        const error = new VorldError('unreachable', 'Vorld could not load its code for changed land.', { cause })
+        console.warn(error)
+        throw error
+      }
+    ))
   }
 
   function readPeerRecord(bytes: Uint8Array): PeerRecord | undefined {
@@ -238,6 +256,8 @@ export function createDriver<Stack extends NetworkStack>(
     gossip,
     sign: body => person.sign('objects', context, body),
     verify: (key, body, signature) => verify(key, signature, 'objects', context, body),
+    loadTerrain: () => void loadTerrain().catch(ignore),
+    groundChanged: square => queueMicrotask(() => events.groundChanged(square)),
     loadPhysics() {
       void entered
         .then(() => runtime.outside(tryLoadingPhysics()))
@@ -304,6 +324,8 @@ export function createDriver<Stack extends NetworkStack>(
     markEntered,
     depart,
     halt,
+    loadTerrain,
+    terrainLoaded: () => terrainLoading?.catch(ignore),
     runtime,
     stack,
     overlay,

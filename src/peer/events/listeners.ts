@@ -21,6 +21,7 @@ const NAMES: Name[] = [
   'storage',
   'ledger',
   'revise',
+  'ground',
   'expelled',
   'rendezvous'
 ]

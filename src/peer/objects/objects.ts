@@ -19,6 +19,8 @@ type Input<T> = (world: SharedWorld, now: number, done: Done) => T
 
 export interface Objects {
   faults: Faults
+  /** For an edit. Resolves when it is acknowledged, and may be left unawaited. */
+  ask: <T>(input: Input<T>) => Promise<T>
   look(): WorldObject[]
   find(idOrName: string): WorldObject | undefined
   spawn(options: ObjectOptions): Promise<WorldObject>
@@ -130,6 +132,7 @@ export function createObjects(driver: Driver, events: Events, left: AbortSignal,
 
   return {
     faults,
+    ask,
 
     look() {
       if (left.aborted) return []

@@ -5,6 +5,9 @@ import type { LiveObject } from '../objects/live-object.js'
 import type { Parts as Below } from '../objects/needs.js'
 
 interface Parts extends Below {
+  // Of the folders above:
+  readonly terrain: { outdate(plot: string): void } | undefined
+
   // Of the keepers:
   readonly decrees: { readonly evicted: ReadonlySet<string>; bars(object: LiveObject): boolean }
   readonly ledger: {

@@ -2,6 +2,7 @@
 import { KeyedBuckets } from '../../../overlay/index.js'
 import { compose, frameOf, type Frame } from '../../crdt/frames.js'
 import type { Blueprint } from '../../model/blueprint.js'
+import { isLayer } from '../../model/land.js'
 import { ensure } from '../../model/lists.js'
 import { length, UPRIGHT, ZERO } from '../../model/maths.js'
 import type { Home, ObjectChanges, Vector3 } from '../../model/objects.js'
@@ -45,7 +46,7 @@ function buildersOf(object: LiveObject): string[] {
   return blueprint.shared ? [placer] : [placer, owner]
 }
 
-type Parts = Needs<'decrees' | 'ledger' | 'proofs' | 'neighbours' | 'store' | 'interest' | 'listener'>
+type Parts = Needs<'decrees' | 'ledger' | 'proofs' | 'neighbours' | 'store' | 'interest' | 'listener' | 'terrain'>
 
 export class Plots {
   /** The objects that claim to mark each plot, the first seen first. */
@@ -72,7 +73,7 @@ export class Plots {
 
   /** Throws unless this peer's person may build that there. */
   checkSpawn(blueprint: Blueprint, parent: LiveObject | undefined): void {
-    if (this.markers.size === 0) return
+    if (this.markers.size === 0 || isLayer(blueprint)) return
     const { position = ZERO, rotation = UPRIGHT, scale = 1, shape = 'box', size = [1, 1, 1] } = blueprint
     const frame = compose(parent && frameAsPut(parent), { position, rotation }, scale)
     const builders = parent && !parent.isOfScene ? buildersOf(parent) : [this.parts.person]
@@ -98,19 +99,33 @@ export class Plots {
     if (this.standingOn(plot).some(isOthers)) throw new Refusal('taken', 'Others have built on that plot.')
   }
 
-  /** By where it was put, so that what merely rolls or is carried in stays. */
+  /** By where it was put, so that what merely rolls or is carried in stays. Changed land is judged point by point. */
   bars(object: LiveObject): boolean {
-    if (this.markers.size === 0 || object.isOfScene) return false
+    if (this.markers.size === 0 || object.isOfScene || object.isLayer) return false
     const [placement, builders] = [placed(object), buildersOf(object)]
     return this.trespassed(placement, builders).some(plot => {
       // An overhang may be older than a claim that did not check for it, and its builder must see it to mend it.
       const isCleared = this.markerOf(plot)!.blueprint.size !== undefined
       if (!this.isCentredOn(placement, plot) && (!isCleared || builders.includes(this.parts.person))) return false
-      // Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first.
-      if (this.verdicts.get(this.markerOf(plot)!)) return true
-      this.confirm(plot)
-      return this.parts.proofs.provenance.needsDescent && this.parts.ledger.status.current?.running === false
+      return this.isProven(plot)
     })
+  }
+
+  markerOf(plot: string): LiveObject | undefined {
+    return this.claimants(plot).at(0)
+  }
+
+  /** Whether it is a home in which the person may not build. */
+  isClosed(plot: string, person: string): boolean {
+    const marker = this.markerOf(plot)
+    return !!marker && person !== marker.owner && !marker.ownership.latest!.home!.guests.includes(person)
+  }
+
+  /** Unless certificates prove their descent, anyone can certify a marker, and the true keepers are asked first. */
+  isProven(plot: string): boolean {
+    if (this.verdicts.get(this.markerOf(plot)!)) return true
+    this.confirm(plot)
+    return this.parts.proofs.provenance.needsDescent && this.parts.ledger.status.current?.running === false
   }
 
   /** For any object that has changed. */
@@ -143,10 +158,6 @@ export class Plots {
     return this.markers.get(plot)?.filter(stands) ?? []
   }
 
-  private markerOf(plot: string): LiveObject | undefined {
-    return this.claimants(plot).at(0)
-  }
-
   private isCentredOn({ isRoot, frame }: Placed, plot: string): boolean {
     return isRoot && this.at(frame.position) === plot
   }
@@ -176,12 +187,9 @@ export class Plots {
 
   /** The homes that it is on, and where none of the builders may build. */
   private trespassed(placement: Placed, builders: readonly string[]): string[] {
-    return this.plotsNear(placement).filter(plot => {
-      const marker = this.markerOf(plot)
-      const isWelcome = (person: string): boolean =>
-        person === marker!.owner || marker!.ownership.latest!.home!.guests.includes(person)
-      return marker !== undefined && !builders.some(isWelcome) && this.isOn(placement, plot)
-    })
+    return this.plotsNear(placement).filter(
+      plot => builders.every(person => this.isClosed(plot, person)) && this.isOn(placement, plot)
+    )
   }
 
   private trespassedAfter(object: LiveObject, looks: Looks): string[] {
@@ -205,7 +213,9 @@ export class Plots {
   }
 
   private standingOn(plot: string): LiveObject[] {
-    return [...this.parts.store.objects.values()].filter(object => !object.isOfScene && this.isOn(placed(object), plot))
+    return [...this.parts.store.objects.values()].filter(
+      object => !object.isOfScene && !object.isLayer && this.isOn(placed(object), plot)
+    )
   }
 
   /** Parts move with their parent, though their own records stay as they are. */
@@ -218,6 +228,7 @@ export class Plots {
   }
 
   private review(plot: string): void {
+    this.parts.terrain?.outdate(plot)
     for (const object of this.standingOn(plot)) this.parts.listener.touched(object)
   }
 

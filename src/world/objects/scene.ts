@@ -32,6 +32,8 @@ export function checkedScene(value: unknown): Scene {
     return refuse(`needs a gravity within ±${MAX_GRAVITY}`)
   const land = LANDS.find(name => name === value.land)
   if (land !== value.land) refuse(`has another land than ${LANDS.join(', ')}`)
+  const { sculpting } = value
+  if (sculpting !== undefined && sculpting !== false) return refuse('may have `sculpting` only as false')
   if (value.objects.length > MAX_SCENE_OBJECTS) refuse(`has over ${MAX_SCENE_OBJECTS} objects`)
   const depths = new Map<string, number>()
   const checked = (given: unknown): Scenery => {
@@ -52,7 +54,7 @@ export function checkedScene(value: unknown): Scene {
     return refuse(`lists the properties that behaviours drive wrongly, or in over ${MAX_DRIVES_BYTES} bytes`)
   if (jsonBytes({ gravity, objects }).length > MAX_SCENE_BYTES) refuse(`takes over ${MAX_SCENE_BYTES} bytes as JSON`)
   const rest = { ...(retired.length > 0 && { retired: retired.map(checked) }), ...(drives && { drives }) }
-  return { gravity, ...(land && { land }), objects, ...rest }
+  return { gravity, ...(land && { land }), ...(sculpting === false && { sculpting }), objects, ...rest }
 }
 
 function isDrives(value: unknown): value is Drives {

@@ -167,7 +167,7 @@ export class Surroundings {
     const extra = new Set(beyond.filter(({ tile }) => !tiles.includes(tile)))
     for (const objects of [...tiles.map(({ objects }) => objects), extra]) {
       for (const object of objects) {
-        if (object.isDead) continue
+        if (object.isDead || object.isLayer) continue
         const { body, drives } = object.blueprint
         ;(byDepth[object.depth] ??= []).push(object)
         if (object.isOfScene) near.ofScene.push(object)

@@ -41,7 +41,7 @@ export class Views {
     // What was handed on, and is not there when this peer comes back, has since gone elsewhere.
     const hasGone = known?.isParked && !known.isOfScene && interest.follows(known.tile)
     const isReleased = known?.definition.revised?.isRetired && known.isDead
-    if (known && !isReleased) return known.isDead || hasGone ? undefined : known
+    if (known && !isReleased) return known.isDead || known.isLayer || hasGone ? undefined : known
     const here = this.here()
     const namesakes = surroundings.objects.filter(({ blueprint }) => blueprint.name === idOrName)
     return namesakes.sort((a, b) => squareTo(this.of(a), here) - squareTo(this.of(b), here)).at(0)

@@ -18,7 +18,7 @@ const REACH_METRES = 8
 const MAX_DRIFT_METRES = 1000
 const IDLE_MS = 3000
 
-type Parts = Needs<'host' | 'runs' | 'hands' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'hills'>
+type Parts = Needs<'host' | 'runs' | 'hands' | 'gravity' | 'drives' | 'poses' | 'surroundings' | 'hills' | 'terrain'>
 
 export class Bodies {
   private engine: PhysicsEngine | undefined = undefined
@@ -53,7 +53,7 @@ export class Bodies {
 
   /** Brings the engine's bodies in line with the objects. */
   tick(): void {
-    const { surroundings, host, now, gravity, hills, runs, drives } = this.parts
+    const { surroundings, host, now, gravity, hills, terrain, runs, drives } = this.parts
     const own = [...runs.keys()].filter(object => this.isOwn(object))
     if (!this.isAskedFor && (own.length > 0 || surroundings.solids.some(object => object.isDynamic))) {
       this.isAskedFor = true
@@ -66,7 +66,7 @@ export class Bodies {
     for (const object of this.own.keys()) if (!this.isOwn(object)) this.own.delete(object)
     if (!this.engine || !first) return
     this.space ??= new this.engine.Space(first, gravity, STEP_MS / 1000)
-    this.slopes ??= hills && new this.engine.Slopes(this.space, hills)
+    if (hills || terrain) this.slopes ??= new this.engine.Slopes(this.space, this.parts)
     this.furnish(this.space, own)
   }
 
@@ -123,9 +123,11 @@ export class Bodies {
           high[axis] = Math.max(high[axis], point[axis] + radius)
         }
       }
-      this.slopes?.lay(start, end, radius)
+      const footing = this.slopes?.lay(start, end, radius)
       wanted.add(object)
       if (this.place(space, object, frame, 'dynamic') || !this.own.has(object)) this.own.set(object, undefined)
+      if (footing) this.bodies.get(object)!.stand(footing)
+      this.slopes?.unearth(object, frame, drives.get(object)!)
     }
     this.slopes?.sweep()
     const isNear = (point: Readonly<Vector3>, radius: number): boolean =>

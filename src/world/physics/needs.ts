@@ -8,6 +8,9 @@ interface Parts extends Below {
   /** Undefined where it is flat. */
   readonly hills: Ground | undefined
   readonly bodies: Bodies
+
+  // Of the folders above:
+  readonly terrain: { readonly version: number; riseAt: Ground } | undefined
 }
 
 export type Needs<Name extends keyof Parts = never> = Pick<Parts, Name | Given>

@@ -10,6 +10,10 @@ import type { LiveObject } from '../objects/live-object.js'
 
 const GROUND_HALF_METRES = 2000
 const GROUND_DEPTH_METRES = 50
+/** Rapier's collision groups: those that a collider is in, and in the low half those that it meets. */
+const FLOOR_GROUPS = 0x0001ffff
+const ALL_GROUPS = 0xffffffff
+const ALL_BUT_FLOOR = 0xfffffffe
 const DEFAULT_FRICTION = 0.6
 /** Stands in for rolling friction, without which a ball never sleeps. */
 const ANGULAR_DAMPING = 0.3
@@ -53,6 +57,7 @@ export class Space {
     this.world.gravity = { x: 0, y: -gravity, z: 0 }
     this.world.timestep = stepSeconds
     const ground = rapier.ColliderDesc.cuboid(GROUND_HALF_METRES, GROUND_DEPTH_METRES, GROUND_HALF_METRES)
+    ground.setCollisionGroups(FLOOR_GROUPS)
     this.world.createCollider(
       ground.setTranslation(0, -this.origin[1] - GROUND_DEPTH_METRES, 0).setFriction(DEFAULT_FRICTION)
     )
@@ -117,8 +122,16 @@ export class Space {
   }
 }
 
+/** The ground around a body. */
+export interface Footing {
+  /** The flat floor at height 0 bears it. */
+  readonly isOnFloor: boolean
+  readonly hasMoved: boolean
+}
+
 export class Body {
   kind: 'dynamic' | 'kinematic' | 'fixed' = 'fixed'
+  private isOnFloor = true
 
   constructor(
     private readonly space: Space,
@@ -142,6 +155,12 @@ export class Body {
     this.kind = kind
     this.body.setBodyType({ dynamic: Dynamic, kinematic: KinematicPositionBased, fixed: Fixed }[kind], true)
     if (kind === 'dynamic') this.placement = undefined
+  }
+
+  stand({ isOnFloor, hasMoved }: Footing): void {
+    if (isOnFloor !== this.isOnFloor) this.body.collider(0).setCollisionGroups(isOnFloor ? ALL_GROUPS : ALL_BUT_FLOOR)
+    this.isOnFloor = isOnFloor
+    if (hasMoved) this.body.wakeUp()
   }
 
   put(placement: Placement): void {

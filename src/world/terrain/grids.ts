@@ -1,0 +1,89 @@
+// What one writer has done to one patch, as grids of whole numbers. Layers merge in any order: rises add up, and of
+// levels and paints the one with the highest rank stands.
+import type { Json } from '../../model/objects.js'
+
+/** Row by row, a number for each point of a patch. */
+export type Grid = readonly number[]
+
+export interface Grids {
+  /** Centimetres. */
+  readonly rise: Grid
+  /** Centimetres on top of all rises. It is no sum, or two who flatten one hill at once would leave a pit. */
+  readonly level: Grid
+  readonly levelRank: Grid
+  /** One more than the colour's 24 bits, and 0 for none. */
+  readonly paint: Grid
+  readonly paintRank: Grid
+}
+
+export type GridName = keyof Grids
+export const REGISTERS = [
+  ['level', 'levelRank'],
+  ['paint', 'paintRank']
+] as const
+/** Those that change together. Each group fits one edit, whatever it holds. */
+export const GROUPS: ReadonlyArray<readonly GridName[]> = [['rise'], ...REGISTERS]
+/** Of any number in a grid, either way. */
+export const MAX_VALUE = 2 ** 24
+
+const zeros = (side: number): number[] => Array.from({ length: side * side }, () => 0)
+
+export function blank(side: number): Record<GridName, number[]> {
+  const grid = zeros(side)
+  return { rise: grid, level: [...grid], levelRank: [...grid], paint: [...grid], paintRank: [...grid] }
+}
+
+/** A layer with the points at which it does not count. */
+export interface Masked {
+  readonly grids: Partial<Grids>
+  readonly isBarred?: readonly boolean[]
+}
+
+export function merged(layers: readonly Masked[], side: number): Grids {
+  const sum = blank(side)
+  for (const { grids, isBarred } of layers) {
+    grids.rise?.forEach((rise, at) => {
+      if (!isBarred?.[at]) sum.rise[at] += rise
+    })
+    for (const [name, rankName] of REGISTERS) {
+      grids[rankName]?.forEach((rank, at) => {
+        const value = grids[name]?.[at] ?? 0
+        if (rank <= 0 || isBarred?.[at] || (rank - sum[rankName][at] || value - sum[name][at]) <= 0) return
+        sum[rankName][at] = rank
+        sum[name][at] = value
+      })
+    }
+  }
+  return sum
+}
+
+/** Each number less what its neighbours predict. Slopes and even areas become runs of small ones, which deflate well. */
+export function encoded(grid: Grid, side: number): number[] {
+  return grid.map((value, at) => value - predicted(grid, at, side))
+}
+
+/** The grids among a layer's properties. One that is malformed or out of range counts as missing. */
+export function gridsIn(props: Readonly<Record<string, Json>>, side: number): Partial<Grids> {
+  const entries = GROUPS.flat().map(name => [name, decoded(props[name], side)] as const)
+  return Object.fromEntries(entries.filter(([, grid]) => grid))
+}
+
+function decoded(residuals: Json | undefined, side: number): Grid | undefined {
+  if (!Array.isArray(residuals) || residuals.length !== side * side) return undefined
+  const grid: number[] = []
+  for (const residual of residuals) {
+    if (typeof residual !== 'number' || !Number.isInteger(residual)) return undefined
+    const value = residual + predicted(grid, grid.length, side)
+    if (Math.abs(value) > MAX_VALUE) return undefined
+    grid.push(value)
+  }
+  return grid
+}
+
+/** The plane through the points to the left, above, and above left. */
+function predicted(grid: Grid, at: number, side: number): number {
+  const [hasLeft, hasAbove] = [at % side > 0, at >= side]
+  return (
+    (hasLeft ? grid[at - 1] : 0) + (hasAbove ? grid[at - side] : 0) - (hasLeft && hasAbove ? grid[at - side - 1] : 0)
+  )
+}
