@@ -93,3 +93,17 @@ test('on a slope it keeps to the ground and to the limit, and is faster down tha
   expect(speedAlong(0, false)).toBeGreaterThan(2 * speedAlong(Math.PI, false))
   expect(speedAlong(0, true)).toBeLessThan(20)
 })
+
+test('over cliffs and through a hollow it keeps to the ground, and never outruns the limit', () => {
+  const ground = (_: number, z: number) => -30 * Math.max(0, Math.min(1, -z - 20, z + 40))
+  for (const fast of [false, true]) {
+    let board = start
+    for (let step = 0; step < 600; step++) {
+      const next = glideOver(ground, board, { ...ahead, fast }, 20, 0.05, board.position[1])
+      expect(Math.hypot(...next.position.map((part, axis) => part - board.position[axis]))).toBeLessThan(1.1)
+      expect(next.position[1]).toBeCloseTo(ground(0, next.position[2]))
+      board = next
+    }
+    expect(board.position[2]).toBeLessThan(-45)
+  }
+})

@@ -21,6 +21,8 @@ const STEP_SECONDS = 1 / 120
 const SLACK = 0.05
 /** A slope is measured over the distance travelled in this time. */
 const LOOK_AHEAD_SECONDS = 0.2
+/** Of its speed, a board keeps at least this on the steepest cliff. */
+const MIN_SHARE = 1 / 1024
 
 export interface Board {
   position: Vector3
@@ -43,9 +45,8 @@ function inside(coordinate: number): number {
   return Math.max(-EDGE, Math.min(EDGE, coordinate))
 }
 
-/** A board that stands still at `position`, or on the ground if that is below it. */
 export function restingBoard([x, y, z]: Vector3, heading: number): Board {
-  return { position: [inside(x), Math.max(0, y), inside(z)], velocity: [0, 0, 0], heading, turnRate: 0 }
+  return { position: [inside(x), y, inside(z)], velocity: [0, 0, 0], heading, turnRate: 0 }
 }
 
 function approach(value: number, goal: number, lagSeconds: number, seconds: number): number {
@@ -103,6 +104,18 @@ export function toMotion({ position, velocity, heading, turnRate }: Board): Moti
   return { position, velocity, orientation: rotationAlong(heading), angularVelocity: [0, turnRate, 0] }
 }
 
+function outruns(from: Board, { position, velocity }: Board, speedLimit: number, seconds: number): boolean {
+  const metres = Math.hypot(...position.map((part, axis) => part - from.position[axis]))
+  return metres > speedLimit * seconds + SLACK || Math.hypot(...velocity) > speedLimit
+}
+
+/** `to`, with only a share of its speed and its way along the ground. */
+function braked(from: Board, to: Board, share: number): Board {
+  const [x, z] = [0, 2].map(axis => from.position[axis] + share * (to.position[axis] - from.position[axis]))
+  const [vx, vy, vz] = to.velocity
+  return { ...to, position: [x, to.position[1], z], velocity: [share * vx, vy, share * vz] }
+}
+
 /** As `glide`, over hills: the board keeps to the ground, goes faster downhill, and slower up. */
 export function glideOver(
   groundAt: (x: number, z: number) => number,
@@ -120,10 +133,17 @@ export function glideOver(
     return { ...rest, position: [x, y + sign * groundAt(x, z), z], velocity }
   }
   const flat = lifted(board, -1)
+  const overGround = Math.max(0, floor - board.position[1] + flat.position[1])
+  // What is left of its climb, once the slope ahead or its speed has changed, must not launch it.
+  flat.velocity[1] = flat.position[1] < overGround + 1e-6 ? 0 : Math.min(HOP_SPEED, flat.velocity[1])
   const grade = climbOf(board.position, [-Math.sin(board.heading), 0, -Math.cos(board.heading)])
   const push = input.push * (input.fast ? 1 : Math.max(0.5, Math.min(1.45, 1 - grade)))
   // The speed limit applies along the slope, which is longer than its length on the map.
   const limit = speedLimit / Math.hypot(1, grade)
-  const overGround = Math.max(0, floor - board.position[1] + flat.position[1])
-  return lifted(glide(flat, { ...input, push }, limit, seconds, overGround), 1)
+  const glided = glide(flat, { ...input, push }, limit, seconds, overGround)
+  let next = lifted(glided, 1)
+  // A cliff comes too suddenly for that. Going over the limit there would be a teleport, so the board brakes.
+  for (let share = 0.5; share > MIN_SHARE && outruns(board, next, speedLimit, seconds); share /= 2)
+    next = lifted(braked(flat, glided, share), 1)
+  return next
 }

@@ -4,6 +4,7 @@ import type { Peer, WorldObject } from '../../src/browser.js'
 import type { Board } from '../avatar/board.js'
 import { chestOf, forwardOf } from '../avatar/body.js'
 import { lineageOf, mayEdit } from '../objects/family.js'
+import { groundAlong } from '../objects/ground-rays.js'
 import { firstHit, isInBox, rayBetween } from '../objects/rays.js'
 import { nearestFirst, type Piece, type Survey } from '../../kit/three/survey.js'
 
@@ -54,9 +55,9 @@ export function targetOnRay(peer: Peer, { solids }: Survey, ray: Ray): Target | 
     const hit = firstHit(ray, pieces)
     if (!hit) return undefined
     const point = ray.at(hit.distance, new Vector3())
-    // What is sunk in the ground cannot be seen there.
-    const isSunk = peer.world.land !== 'glass' && point.y <= peer.groundAt(point.x, point.z) - 0.01
-    return isSunk ? undefined : targetOf(peer, hit.volume, point)
+    // What is sunk in the ground, or behind a hill, cannot be seen there.
+    const isHidden = peer.world.land !== 'glass' && groundAlong(ray, peer, hit.distance) !== undefined
+    return isHidden ? undefined : targetOf(peer, hit.volume, point)
   }
   const first = among(solids)
   if (!first || first.usable || first.piece.appearance.model === '') return first

@@ -10,6 +10,8 @@ export const ROAD = 9
 export const PAVEMENT = 3.5
 const LOT = (BLOCK - ROAD - 2 * PAVEMENT) / 2
 const RIDER_RADIUS = 0.5
+/** Where along each side the ground under a house is measured. */
+const FOOTINGS = [-0.5, -0.25, 0, 0.25, 0.5]
 
 export interface House extends Volume {
   /** Any whole number; it picks among the colours. */
@@ -21,7 +23,18 @@ export function isOpenBlock(seed: number, column: number, row: number): boolean 
   return Math.abs(column) + Math.abs(row) <= 1 || scramble(scramble(seed + column) + row) % 5 === 0
 }
 
-function housesOn(seed: number, column: number, row: number): House[] {
+type HeightAt = (x: number, z: number) => number
+
+/** It stands on the ground at its middle, and has cellars down to the lowest that its walls meet. */
+function founded(x: number, z: number, [width, height, depth]: Vector3, heightAt: HeightAt): Omit<House, 'paint'> {
+  const floor = heightAt(x, z)
+  const bottom = Math.min(...FOOTINGS.flatMap(i => FOOTINGS.map(j => heightAt(x + i * width, z + j * depth))))
+  const size: Vector3 = [width, floor + height - bottom, depth]
+  const position: Vector3 = [x, bottom + size[1] / 2, z]
+  return { shape: 'box', position, rotation: [0, 0, 0, 1], size, radius: Math.hypot(...size) / 2 }
+}
+
+function housesOn(seed: number, column: number, row: number, heightAt: HeightAt): House[] {
   if (isOpenBlock(seed, column, row)) return []
   return [0, 1, 2, 3].map(lot => {
     const chance = scramble(scramble(scramble(seed + lot + 1) + column) + row)
@@ -30,14 +43,12 @@ function housesOn(seed: number, column: number, row: number): House[] {
     // Each stands in its corner of the block, and what it lacks of its lot is an alley.
     const across = (lot & 1 ? 1 : -1) * (LOT - size[0] / 2)
     const down = (lot & 2 ? 1 : -1) * (LOT - size[2] / 2)
-    const position: Vector3 = [column * BLOCK + across, size[1] / 2, row * BLOCK + down]
-    const radius = Math.hypot(...size) / 2
-    return { shape: 'box', position, rotation: [0, 0, 0, 1], size, radius, paint: chance >>> 16 }
+    return { ...founded(column * BLOCK + across, row * BLOCK + down, size, heightAt), paint: chance >>> 16 }
   })
 }
 
 /** Returns a function that lists the houses within `range` of a place, and some more. */
-export function planCity(seed: number, range: number): (x: number, z: number) => House[] {
+export function planCity(seed: number, range: number, heightAt: HeightAt): (x: number, z: number) => House[] {
   const reach = Math.ceil(range / BLOCK)
   let planned = { column: NaN, row: NaN, houses: [] as House[] }
   return (x, z) => {
@@ -45,7 +56,7 @@ export function planCity(seed: number, range: number): (x: number, z: number) =>
     if (column === planned.column && row === planned.row) return planned.houses
     planned = { column, row, houses: [] }
     for (let i = -reach; i <= reach; i++)
-      for (let j = -reach; j <= reach; j++) planned.houses.push(...housesOn(seed, column + i, row + j))
+      for (let j = -reach; j <= reach; j++) planned.houses.push(...housesOn(seed, column + i, row + j, heightAt))
     return planned.houses
   }
 }

@@ -15,6 +15,7 @@ const STALL_SECONDS = 2
 const TELEPORT_METRES = 0.5
 /** A visitor appears beside the inviter. One who is this near the origin was invited to no particular place. */
 const UNINVITED_METRES = 6
+const ON_GROUND_METRES = 0.01
 
 function headingToNearest(peer: Peer): number {
   const [x, , z] = peer.avatar.position
@@ -42,8 +43,18 @@ export function startRide(peer: Peer, { controls, terrain, floorUnder }: Parts, 
     restingBoard([x, Math.max(y, terrain.heightAt(x, z)), z], heading)
   let board = standing(peer.avatar.position, headingToNearest(peer))
   let steppedMs = performance.now()
+  const groundUnder = ([x, , z]: Vector3): number => terrain.heightAt(x, z)
+  /** Where the last step ended, and how high the ground was there. */
+  let ended = { place: board.position, ground: groundUnder(board.position) }
 
-  const advance = (): Board => {
+  /** Ground that has risen or sunk since the last step takes along whoever stood on it, and buries nobody. */
+  const carried = (feet: Vector3): Vector3 => {
+    const ground = groundUnder(ended.place)
+    const isTaken = ground !== ended.ground && ended.place[1] < Math.max(ground, ended.ground) + ON_GROUND_METRES
+    return isTaken ? [feet[0], floorUnder(feet), feet[2]] : feet
+  }
+
+  const step = (): Board => {
     const nowMs = performance.now()
     const seconds = (nowMs - steppedMs) / 1000
     steppedMs = nowMs
@@ -59,9 +70,11 @@ export function startRide(peer: Peer, { controls, terrain, floorUnder }: Parts, 
     const gap = Math.hypot(...avatar.position.map((part, axis) => part - board.position[axis]))
     // The avatar's speed, not the board's: a teleport zeroes it, so even a short one shows after a long frame.
     const wasTeleported = gap > Math.hypot(...avatar.velocity) * seconds + TELEPORT_METRES
+    if (wasTeleported) board = standing(avatar.position, heading)
     // A hidden page's timers may stop at any moment, which would leave the avatar gliding for ever.
-    if (document.hidden || seconds > STALL_SECONDS || wasTeleported) board = standing(avatar.position, heading)
+    else if (document.hidden || seconds > STALL_SECONDS) board = standing(carried(avatar.position), heading)
     else {
+      board = { ...board, position: carried(board.position) }
       const floor = floorUnder(board.position)
       const next = glideOver(terrain.heightAt, { ...board, heading }, input, peer.world.maxSpeed, seconds, floor)
       board = keptOutOf(terrain.housesAround(next.position[0], next.position[2]), board, next)
@@ -71,11 +84,13 @@ export function startRide(peer: Peer, { controls, terrain, floorUnder }: Parts, 
     return board
   }
 
-  // New hills may have risen over the board.
-  peer.on('revise', () => {
-    const [x, y, z] = peer.avatar.position
-    if (y < terrain.heightAt(x, z) && !peer.riding) peer.move(toMotion((board = standing([x, y, z], board.heading))))
-  })
+  const advance = (): Board => {
+    const { position } = step()
+    ended = { place: position, ground: groundUnder(position) }
+    return board
+  }
+
+  for (const change of ['revise', 'ground'] as const) peer.on(change, () => document.hidden && advance())
   const timer = setInterval(advance, STEP_MS)
   document.addEventListener('visibilitychange', advance, { signal })
   signal.addEventListener('abort', () => clearInterval(timer))

@@ -12,6 +12,9 @@ const CLEARANCE = 0.35
 const NEAR = 0.2
 const MAX_PITCH = 1.4
 const OVER_GROUND = 1.2
+const GROUND_STEP_METRES = 0.5
+/** A cliff tilts the view no more than this slope does. */
+const MAX_FALL = 0.9
 /** The lens widens as a wall pushes the camera in, or a small room would be all avatar; and on an upright screen. */
 const FIELD = { open: 55, cramped: 75 }
 const UP = new Vector3(0, 1, 0)
@@ -53,7 +56,8 @@ export class ChaseCamera extends PerspectiveCamera {
     // It looks down a slope, and a little up one.
     const fall =
       (this.groundAt(x, z) - this.groundAt(x - 12 * Math.sin(desired.heading), z - 12 * Math.cos(desired.heading))) / 12
-    const goal = { ...desired, pitch: Math.min(MAX_PITCH, desired.pitch + (fall > 0 ? 0.9 : 0.4) * fall) }
+    const tilt = (fall > 0 ? 0.9 : 0.4) * MathUtils.clamp(fall, -MAX_FALL, MAX_FALL)
+    const goal = { ...desired, pitch: Math.min(MAX_PITCH, desired.pitch + tilt) }
     const lagging = (this.#lagging ??= { ...goal })
     for (const key of ['heading', 'pitch', 'distance'] as const) {
       lagging[key] = MathUtils.damp(lagging[key], goal[key], 7, seconds)
@@ -70,7 +74,7 @@ export class ChaseCamera extends PerspectiveCamera {
     this.#ceiling = ease(this.#ceiling, chest.y + freeWay(new Ray(chest, UP), obstacles, top + 1 - chest.y))
     focus.y = Math.min(focus.y, this.#ceiling - 0.05)
     const wanted = focus.clone().add(arm)
-    wanted.y = Math.max(wanted.y, this.groundAt(wanted.x, wanted.z) + OVER_GROUND)
+    wanted.y = Math.max(wanted.y, this.#heightToSee(focus, wanted))
 
     const ray = rayBetween(focus, wanted)
     this.boom = ease(this.boom, freeWay(ray, obstacles, lagging.distance))
@@ -80,6 +84,18 @@ export class ChaseCamera extends PerspectiveCamera {
     const cramp = 1 - MathUtils.smoothstep(this.boom / lagging.distance, 0.3, 0.9)
     const field = MathUtils.lerp(FIELD.open, FIELD.cramped, this.aspect < 1 ? 1 : cramp)
     this.fov = MathUtils.damp(this.fov, field, 5, seconds)
+  }
+
+  /** How high it must be over `place`, for no ridge or hollow's rim to come between it and the focus. */
+  #heightToSee(focus: Vector3, place: Vector3): number {
+    const steps = Math.ceil(focus.distanceTo(place) / GROUND_STEP_METRES)
+    let height = -Infinity
+    for (let step = 1; step <= steps; step++) {
+      const share = step / steps
+      const ground = this.groundAt(MathUtils.lerp(focus.x, place.x, share), MathUtils.lerp(focus.z, place.z, share))
+      height = Math.max(height, focus.y + (ground - focus.y) / share + OVER_GROUND)
+    }
+    return height
   }
 
   /** Shifts the view, so that it is centred on the area that a side panel leaves free. */

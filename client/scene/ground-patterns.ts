@@ -90,3 +90,39 @@ const glass = `
   }`
 
 export const PATTERNS: Record<Land, string> = { meadow, ocean, snow, city, glass }
+
+/**
+ * `bare` is a statement that may change `colour`, by `steep` from 0 to 1 and by `height`. It may set `lit` to 0 where the
+ * pattern has its own light. Level ground at 0 must come out as it went in, or a changed tile would show its outline.
+ */
+const shaping = (bare: string): string => `
+  varying vec4 painted;
+  varying float covered;
+  varying float height;
+  vec3 shaped(vec3 colour) {
+    ${FACING}
+    float steep = 1.0 - facing.y, lit = 1.0;
+    float light = 1.0 + 0.3 * dot(facing.xz, vec2(-0.85, 0.2)) - 0.3 * steep;
+    ${bare}
+    return mix(colour * mix(1.0, light, lit), light * painted.rgb / max(painted.a, 0.01), smoothstep(0.48, 0.52, covered));
+  }`
+
+const EARTH = `
+  colour = mix(colour, vec3(0.76, 0.62, 0.47), max(smoothstep(0.14, 0.36, steep), smoothstep(0.3, 1.2, -height)));
+  colour *= 1.0 + 0.25 * height / (3.0 + abs(height));`
+
+/** How changed land differs, as the shader function `shaped(colour)`. */
+export const SHAPED: Record<Land, string> = {
+  meadow: shaping(EARTH),
+  city: shaping(EARTH),
+  glass: shaping(''),
+  // The scene's own hills are never this steep.
+  snow: shaping('lit = smoothstep(0.3, 0.45, steep); colour = mix(colour, vec3(0.62, 0.66, 0.78), lit);'),
+  ocean: shaping(`
+    lit = smoothstep(0.16, 0.2, height);
+    vec3 sand = mix(vec3(0.88, 0.78, 0.6), vec3(0.97, 0.9, 0.73), smoothstep(0.2, 0.7, height));
+    vec3 island = mix(sand, vec3(0.42, 0.72, 0.5), smoothstep(1.6, 2.4, height));
+    island = mix(island, vec3(0.72, 0.68, 0.74), smoothstep(0.25, 0.45, steep));
+    colour = mix(colour, vec3(0.94, 0.99, 1.0), 0.7 * smoothstep(0.03, 0.12, height));
+    colour = mix(colour * (1.0 + 0.4 * min(0.0, height) / (2.0 + abs(height))), island, lit);`)
+}

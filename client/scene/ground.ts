@@ -1,61 +1,108 @@
-// The ground around the avatar. Flat lands are a disc with a pattern; waves and hills are a grid that pages along.
-import { CircleGeometry, CustomBlending, Mesh, OneFactor, ShaderMaterial, Vector2, type Object3D } from 'three'
-import { FACET, gridOf, pageHills } from '../../kit/three/hills.js'
+// The ground around the avatar: the kit's relief, in the page's own shading.
+import { BufferGeometry, CustomBlending, Mesh, OneFactor, ShaderMaterial, Vector2 } from 'three'
+import { FACET } from '../../kit/three/hills.js'
+import { Relief } from '../../kit/three/relief.js'
+import type { Land } from '../../src/browser.js'
 import type { Terrain } from '../land/terrain.js'
-import { PATTERNS, PERIOD, SWELL } from './ground-patterns.js'
+import { PATTERNS, PERIOD, SHAPED, SWELL } from './ground-patterns.js'
 import { HAZE_COLOUR, HAZE_START } from './haze.js'
 
-const vertexShader = (hasWaves: boolean): string => `
+const FORMS = { meadow: 'level', city: 'level', glass: 'level', ocean: 'waves', snow: 'hills' } as const
+/** The relief moves by whole facets, and its edge is ragged. */
+const MARGIN_METRES = 4 * FACET
+
+const vertexShader = (land: Land): string => `
   uniform vec2 offset;
   uniform float time;
   varying vec3 local;
+  #ifdef IS_CHANGED
+    attribute vec4 paint;
+    attribute float cover;
+    varying vec4 painted;
+    varying float covered;
+    varying float height;
+  #endif
   ${SWELL}
   void main() {
     local = (modelMatrix * vec4(position, 1.0)).xyz;
-    ${hasWaves ? 'local.y = swell(local.xz + offset, time);' : ''}
+    #ifdef IS_CHANGED
+      painted = paint;
+      covered = cover;
+      height = local.y;
+    #endif
+    ${land === 'ocean' ? 'local.y += swell(local.xz + offset, time) * (1.0 - smoothstep(0.0, 0.3, local.y));' : ''}
     gl_Position = projectionMatrix * viewMatrix * vec4(local, 1.0);
   }`
 
-const fragmentShader = (pattern: string): string => `
+const fragmentShader = (land: Land): string => `
   uniform vec3 haze;
   uniform float sight;
   uniform float time;
   uniform vec2 offset;
   varying vec3 local;
-  ${pattern}
+  ${PATTERNS[land]}
+  #ifdef IS_CHANGED
+    ${SHAPED[land]}
+  #endif
   void main() {
     float range = length(local.xz);
     if (range > sight) discard;
-    vec3 colour = mix(paint(local.xz + offset, range), haze, smoothstep(${HAZE_START} * sight, sight, range));
+    vec3 colour = paint(local.xz + offset, range);
+    #ifdef IS_CHANGED
+      colour = shaped(colour);
+    #endif
+    colour = mix(colour, haze, smoothstep(${HAZE_START} * sight, sight, range));
     // A hill at the edge of sight stands against the sky, which is not the haze's colour.
     gl_FragColor = vec4(colour, 1.0 - smoothstep(0.75 * sight, sight, range));
   }`
 
-/** Adds the ground to `scene`. Returns a function that slides it, to put a place of the world at the origin. */
-export function addGround(scene: Object3D, terrain: Terrain): (x: number, z: number, clock: number) => void {
-  const { land } = terrain
-  const isFlat = land !== 'ocean' && land !== 'snow'
-  const sight = isFlat ? terrain.sight : terrain.pagedSight
-  const reach = Math.ceil(sight / FACET) + 2
-  const [offset, time] = [{ value: new Vector2() }, { value: 0 }]
-  const uniforms = { offset, time, haze: { value: HAZE_COLOUR }, sight: { value: sight } }
-  // Its depth hides what is sunk in it, and is set back so that floors flush with it do not flicker.
-  const setBack = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 }
-  const shaders = { vertexShader: vertexShader(land === 'ocean'), fragmentShader: fragmentShader(PATTERNS[land]) }
-  // It fades into the sky, though it is drawn before all that is solid.
-  const fading = { blending: CustomBlending, blendSrcAlpha: OneFactor }
-  const material = new ShaderMaterial({ ...shaders, ...setBack, ...fading, uniforms, depthWrite: land !== 'glass' })
-  const mesh = new Mesh(isFlat ? new CircleGeometry(sight, 32).rotateX(-Math.PI / 2) : gridOf(reach), material)
-  mesh.renderOrder = -1
-  mesh.frustumCulled = false
-  const page = land === 'snow' ? pageHills(mesh.geometry, reach, terrain.heightAt) : undefined
-  scene.add(mesh)
-  return (x, z, clock) => {
-    offset.value.set(x % PERIOD[land][0], z % PERIOD[land][1])
+/** Glass hides its own far slopes, but nothing else. This draws nothing, and comes between it and all that is solid. */
+function depthWiper(): Mesh {
+  const wiper = Object.assign(new Mesh(new BufferGeometry()), { renderOrder: -0.5, frustumCulled: false })
+  wiper.onBeforeRender = renderer => renderer.clearDepth()
+  return wiper
+}
+
+export class Ground extends Mesh<BufferGeometry, ShaderMaterial> {
+  readonly #land: Land
+  readonly #relief: Relief
+  readonly #changed: ShaderMaterial
+
+  constructor({ land, surface, ...terrain }: Terrain) {
+    const sight = FORMS[land] === 'level' ? terrain.sight : terrain.pagedSight
+    const [offset, time] = [{ value: new Vector2() }, { value: 0 }]
+    const shading = {
+      vertexShader: vertexShader(land),
+      fragmentShader: fragmentShader(land),
+      uniforms: { offset, time, haze: { value: HAZE_COLOUR }, sight: { value: sight } },
+      // Its depth hides what is sunk in it, and is set back so that floors flush with it do not flicker.
+      polygonOffset: true,
+      polygonOffsetFactor: 1,
+      polygonOffsetUnits: 4,
+      // It fades into the sky, though it is drawn before all that is solid.
+      blending: CustomBlending,
+      blendSrcAlpha: OneFactor
+    }
+    super(undefined, new ShaderMaterial(shading))
+    this.renderOrder = -1
+    this.frustumCulled = false
+    this.#land = land
+    const material = (this.#changed = new ShaderMaterial({ ...shading, defines: { IS_CHANGED: true } }))
+    this.#relief = new Relief(this, surface, { radius: sight + MARGIN_METRES, form: FORMS[land], material })
+    if (land === 'glass') this.add(depthWiper())
+  }
+
+  /** Slides it, to put a place of the world at the origin. */
+  centreOn(x: number, z: number, clock: number): void {
+    const { offset, time } = this.material.uniforms
+    offset.value.set(x % PERIOD[this.#land][0], z % PERIOD[this.#land][1])
     time.value = clock % (200 * Math.PI)
-    if (isFlat) return
-    const [column, row] = [Math.round(x / FACET), Math.round(z / FACET)]
-    mesh.position.set(column * FACET - x, 0, row * FACET - z)
-    page?.(column, row)
+    this.#relief.centreOn(x, z)
+    this.position.sub({ x, y: 0, z })
+  }
+
+  free(): void {
+    this.#relief.free()
+    this.#changed.dispose()
   }
 }

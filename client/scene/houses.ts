@@ -15,7 +15,9 @@ const vertexShader = `
     vec3 size = vec3(instanceMatrix[0].x, instanceMatrix[1].y, instanceMatrix[2].z);
     vec4 place = instanceMatrix * vec4(position, 1.0);
     float bays = floor((abs(normal.x) > 0.5 ? size.z : size.x) / 3.0);
-    wall = vec3(bays * (0.5 + (abs(normal.x) > 0.5 ? position.z : position.x)), place.y / 3.5, size.y - place.y);
+    wall = vec3(bays * (0.5 + (abs(normal.x) > 0.5 ? position.z : position.x)), 0.0, size.y * (1.0 - position.y));
+    // Storeys count from the roof, since a house over a hollow reaches farther down.
+    wall.y = floor(size.y / 3.5 + 0.5) - (wall.z - 1.0) / 3.5;
     colour = instanceColor * (0.9 - 0.1 * normal.x + 0.04 * normal.z + 0.1 * normal.y);
     ground = place.xz;
     gl_Position = projectionMatrix * viewMatrix * place;
@@ -52,7 +54,10 @@ export class Houses extends Instances {
       const [x, z] = [position[0] - centreX, position[2] - centreZ]
       const height = size[1] * presence(Math.hypot(x, z), 1.1 * this.terrain.pagedSight)
       if (height > 0)
-        this.put(matrix.makeScale(size[0], height, size[2]).setPosition(x, 0, z), PAINTS[paint % PAINTS.length])
+        this.put(
+          matrix.makeScale(size[0], height, size[2]).setPosition(x, position[1] - size[1] / 2, z),
+          PAINTS[paint % PAINTS.length]
+        )
     }
   }
 }

@@ -49,6 +49,8 @@ function sow(kind: Kind, salt: number, [centreX, centreZ]: number[], terrain: Te
       const z = (j + (isPlanted ? 0.5 : roll())) * spacing
       if (!grows(x, z, terrain.seed)) continue
       const y = terrain.heightAt(x, z)
+      // What belongs in the sea does not climb an island, and nothing wild grows on paint.
+      if ((terrain.land === 'ocean' && y !== 0) || (!isPlanted && terrain.surface.paintAt(x, z))) continue
       if (isBuiltOn(new Vector3(x, y, z), 0.4 + (isPlanted ? 0 : 1.5 * shadow), buildings)) continue
       plants.push({ x, y, z, size: isPlanted ? 1 : 0.75 + 0.6 * roll(), turn: 7 * roll(), shade: 0.9 + 0.15 * roll() })
     }
@@ -60,7 +62,7 @@ const [matrix, scale, tint] = [new Matrix4(), new Vector3(), new Color()]
 
 export class Scenery extends Group {
   readonly #layers: Array<{ kind: Kind; copies: Instances; plants: Plant[] }>
-  #sown = { x: Infinity, z: Infinity, ms: 0 }
+  #sown = { x: Infinity, z: Infinity, ms: 0, version: 0 }
 
   constructor(
     private readonly terrain: Terrain,
@@ -78,9 +80,10 @@ export class Scenery extends Group {
 
   /** Nothing grows in or through the rooms and walls. */
   centreOn(centreX: number, centreZ: number, { rooms, walls }: Survey): void {
-    const { x, z, ms } = this.#sown
-    if (Math.hypot(centreX - x, centreZ - z) > SOWN.metres || performance.now() - ms > SOWN.ms) {
-      this.#sown = { x: centreX, z: centreZ, ms: performance.now() }
+    const [{ x, z, ms }, { version }] = [this.#sown, this.terrain]
+    const isOld = performance.now() - ms > SOWN.ms || this.#sown.version !== version
+    if (isOld || Math.hypot(centreX - x, centreZ - z) > SOWN.metres) {
+      this.#sown = { x: centreX, z: centreZ, ms: performance.now(), version }
       const broadest = [...rooms, ...walls].sort((a, b) => b.radius - a.radius).slice(0, MAX_BUILDINGS)
       for (const [salt, layer] of this.#layers.entries())
         layer.plants = sow(layer.kind, salt, [centreX, centreZ], this.terrain, broadest)

@@ -40,7 +40,7 @@ export class Shadows extends Group {
   declare children: [discs: Instances, squares: Instances]
   #origin: Readonly<Position> = [0, 0, 0]
 
-  constructor(private readonly terrain: Pick<Terrain, 'sight' | 'land' | 'heightAt'>) {
+  constructor(protected readonly terrain: Pick<Terrain, 'sight' | 'isLevel' | 'heightAt' | 'version'>) {
     super()
     const material = new MeshBasicMaterial({ color: '#17454d', transparent: true, opacity: 0.22, depthWrite: false })
     // Each pixel is shaded once, or the ground under a pile would be black.
@@ -86,8 +86,8 @@ export class Shadows extends Group {
 
   /** Puts the matrix at a place in the scene, and tilts it with the ground there. */
   #layAt(x: number, z: number): Matrix4 {
-    const [{ land, heightAt }, origin] = [this.terrain, this.#origin]
-    if (land !== 'snow') return matrix.setPosition(x, 0, z)
+    const [{ isLevel, heightAt }, origin] = [this.terrain, this.#origin]
+    if (isLevel) return matrix.setPosition(x, 0, z)
     const { elements } = matrix
     const heightOff = (dx: number, dz: number): number => heightAt(origin[0] + x + dx, origin[2] + z + dz)
     const y = heightOff(0, 0)

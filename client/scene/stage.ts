@@ -4,6 +4,7 @@ import { DirectionalLight, Fog, HemisphereLight, Scene, Vector3, type Perspectiv
 import type { Avatar, Peer, Vector3 as Position, WorldObject } from '../../src/browser.js'
 import { nameOf } from '../avatar/looks.js'
 import type { Terrain } from '../land/terrain.js'
+import { groundAlong } from '../objects/ground-rays.js'
 import { firstHit, rayBetween } from '../objects/rays.js'
 import type { Eye } from '../../kit/three/signs.js'
 import { seatOf, type Survey } from '../../kit/three/survey.js'
@@ -103,6 +104,8 @@ export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, '
       // Labels are page elements, which no wall would hide by itself.
       const isHidden = (): boolean => {
         const [ray, way] = [rayBetween(eye, head.set(x + at.x, at.y + HEAD_HEIGHT, z + at.z)), eye.distanceTo(head)]
+        const hidesBehindHills = !terrain.isLevel && terrain.land !== 'glass'
+        if (hidesBehindHills && groundAlong(ray, terrain.surface, way) !== undefined) return true
         return firstHit(ray, survey.walls, way) !== undefined
       }
       const name = avatar === self ? '' : nameOf(avatar)

@@ -4,11 +4,12 @@ import type { Vector3 } from '../../src/browser.js'
 import { Shadows } from './shadows.js'
 
 export class StillShadows extends Shadows {
-  #laid?: { pieces: readonly Piece[]; origin: Readonly<Vector3> }
+  #laid?: { pieces: readonly Piece[]; origin: Readonly<Vector3>; version: number }
 
   show(pieces: readonly Piece[], origin: Readonly<Vector3>): void {
-    if (this.#laid?.pieces !== pieces) {
-      this.#laid = { pieces, origin }
+    const { version } = this.terrain
+    if (this.#laid?.pieces !== pieces || this.#laid.version !== version) {
+      this.#laid = { pieces, origin, version }
       this.restart(origin)
       for (const piece of pieces) this.putUnder(piece)
     }

@@ -144,6 +144,21 @@ test('hooks draw things their own way, on hills far from the origin, and through
   expect(await page.evaluate(() => log.slice(2))).toEqual(['shape freed', 'Host gone'])
 })
 
+test('the ground is drawn as it was shaped and painted, before the view was made or after', SLOW, async () => {
+  const host = await startPeer({ at: [0, 0, 30] })
+  await host.sculpt({ position: [5, 0, 5], radius: 4, by: -2 })
+  const page = await visit(host)
+  await expect.poll(() => page.evaluate(() => peer.groundAt(5, 5))).toBe(-2)
+  await page.evaluate(() => void (globalThis.shown = library.startScene()))
+  await seenAt(page, 6.3, 4.4).toMatchObject({ name: 'ground', height: expect.closeTo(host.groundAt(6.3, 4.4), 3) })
+  await host.paint({ position: [-5, 0, 0], radius: 3, color: '#800000' })
+  await seenAt(page, -5, 1).toMatchObject({ rgb: [expect.closeTo(122, -1.2), 0, 0] })
+  for (const _ of ['paint', 'hollow']) await host.undoStroke()
+  await seenAt(page, 5, 5).toMatchObject({ height: expect.closeTo(0) })
+  await seenAt(page, -5, 1).toSatisfy(({ rgb: [red, green] }) => green > red)
+  expect(await page.evaluate(() => shown.view.ground.children.length)).toBe(0)
+})
+
 test('React enters once in StrictMode, renders only what has changed, and leaves', SLOW, async () => {
   const host = await startPeer({ name: 'Host', props: { health: 9 } })
   const lamp = await host.spawn({ name: 'lamp', props: { on: false } })
