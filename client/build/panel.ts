@@ -11,6 +11,7 @@ import { commitFieldIn, element, makeButton, onPress, setText } from '../ui/elem
 import { isTyping, onKey } from '../ui/keys.js'
 import { attempt, note } from '../ui/log.js'
 import { isOpen, showPanel } from '../ui/panels.js'
+import type { Brush } from './brush.js'
 import { Edits } from './edits.js'
 import { showFields } from './fields.js'
 import type { FileSet } from './file-sets.js'
@@ -58,6 +59,7 @@ export function setUpBuildPanel({ peer, around, surface, stage, wear }: Parts): 
   let selected: WorldObject[] = []
   let mode: Mode = 'translate'
   let gizmo: Gizmo | undefined
+  let brush: Brush | undefined
   const [snap, several] = ['snap', 'several'].map(id => element(id, HTMLInputElement))
   const editing = element('editing', HTMLFieldSetElement)
   const chosen = (): WorldObject[] => (isOpen('build') ? selected.flatMap(({ id }) => peer.object(id) ?? []) : [])
@@ -65,6 +67,7 @@ export function setUpBuildPanel({ peer, around, surface, stage, wear }: Parts): 
   const choose = (objects: WorldObject[]): void => {
     commitFieldIn(editing)
     selected = objects
+    if (objects.length > 0) brush?.putAway()
     showSelected()
   }
   const edits = new Edits(peer, object => choose([object]))
@@ -139,7 +142,13 @@ export function setUpBuildPanel({ peer, around, surface, stage, wear }: Parts): 
   const loadGizmo = async (): Promise<void> => {
     gizmo = stage && (await import('./gizmo.js')).createGizmo(stage, surface, edits)
   }
+  const loadBrush = async (): Promise<void> => {
+    const parts = { peer, around, surface, history: edits.history, taken: () => choose([]) }
+    brush = stage && (await import('./brush.js')).createBrush({ ...parts, stage })
+    element('brush', HTMLFieldSetElement).disabled = false
+  }
   element('build').addEventListener('open', () => attempt('No gizmo', loadGizmo), { once: true })
+  element('build').addEventListener('open', () => attempt('No brush', loadBrush), { once: true })
   element('build').addEventListener('open', showSelected)
 
   /** What does not apply is disabled, never hidden: no button may move under a pointer that is about to press again. */
@@ -163,6 +172,7 @@ export function setUpBuildPanel({ peer, around, surface, stage, wear }: Parts): 
     }
     for (const [id, isUsable] of Object.entries(usable)) element(id, HTMLButtonElement).disabled = !isUsable
     editing.disabled = !isEditable
+    element('brush').hidden = !stage || !peer.world.sculpting
     const title = `${objects.map(titleOf).join(', ')}${object && !isEditable ? ': not yours, but you can save a copy' : ''}`
     setText(element('selection'), title || 'Select a thing, or drop a model on the page.')
     for (const [index, button] of modeButtons.entries()) button.ariaPressed = String(MODES[index][0] === mode)
@@ -178,6 +188,7 @@ export function setUpBuildPanel({ peer, around, surface, stage, wear }: Parts): 
     follow() {
       const object = current()
       gizmo?.(object && mayEdit(peer, object) ? object : undefined, mode, snap.checked)
+      brush?.follow()
       return chosen()
     },
     showSelected
