@@ -11,7 +11,7 @@ const SIDE = 0.8
 const COLOURS = ['#e0a458', '#e58f65', '#e9c46a', '#7fb7be', '#b79ad6']
 
 /** Returns a function that drops a new crate ahead of the avatar, unless it has only just done so. */
-export function createCrateDropper(peer: Pick<Peer, 'spawn'>, around: Surroundings): () => void {
+export function createCrateDropper(peer: Pick<Peer, 'spawn' | 'groundAt'>, around: Surroundings): () => void {
   let droppedMs = -Infinity
   let count = 0
   return () => {
@@ -20,7 +20,7 @@ export function createCrateDropper(peer: Pick<Peer, 'spawn'>, around: Surroundin
     const { board, survey } = around
     const chest = chestOf(board)
     const ahead = chest.clone().addScaledVector(forwardOf(board), 2.5)
-    ahead.y += 1.2
+    ahead.y = Math.max(ahead.y, peer.groundAt(ahead.x, ahead.z)) + 1.2
     const crate: ObjectOptions = {
       name: 'crate',
       position: stopShort(chest, ahead, survey.obstacles, SIDE).toArray(),

@@ -71,7 +71,7 @@ export function createStage(screen: Screen, terrain: Terrain, peer: Pick<Peer, '
   const { sight } = terrain
   const shadows = new Shadows(terrain)
   const scene = new Scene()
-  const [houses, gates] = [new Houses(terrain), new Gates()]
+  const [houses, gates] = [new Houses(terrain), new Gates(terrain.heightAt)]
   const objects = new ObjectLayer(peer, {
     sight,
     batchOf: shapeBatches(sight),
