@@ -42,11 +42,12 @@ export function createBrush({ peer, around, surface, stage: { scene, camera }, h
   const ring = new BrushRing(camera, peer)
   scene.add(ring)
   size.max = String(Math.max(1, Math.min(Number(size.max), Math.floor(WIDEST * peer.world.aoi))))
+  const reach = Math.min(REACH * peer.world.aoi, MAX_REACH_METRES)
   let tool: Tool | undefined
   let pointer: PointerEvent | undefined
   let stroke: BrushStroke | undefined
   /** While it is held: by which pointer or key, and where it was last aimed, from what. */
-  let held: { by: number | string; place: Position; from?: string } | undefined
+  let held: { by: number | string; place: Position; from: string } | undefined
 
   const aim = (): Position | undefined => {
     const { board } = around
@@ -54,8 +55,8 @@ export function createBrush({ peer, around, surface, stage: { scene, camera }, h
       const { x, z } = placeAhead(peer, board, AHEAD_METRES + size.valueAsNumber)
       return [x, peer.groundAt(x, z), z]
     }
-    const [ray, reach] = [camera.rayThrough(pointer.clientX, pointer.clientY), REACH * peer.world.aoi]
-    const way = groundAlong(ray, peer, camera.boom + Math.min(reach, MAX_REACH_METRES))
+    const ray = camera.rayThrough(pointer.clientX, pointer.clientY)
+    const way = groundAlong(ray, peer, camera.boom + reach)
     if (way === undefined) return undefined
     const { x, z } = ray.at(way, new Vector3())
     return Math.hypot(x - board.position[0], z - board.position[2]) <= reach ? [x, peer.groundAt(x, z), z] : undefined
@@ -106,6 +107,8 @@ export function createBrush({ peer, around, surface, stage: { scene, camera }, h
   element('build').addEventListener('close', () => take(undefined))
   peer.on('revise', () => take(tool))
 
+  // For the keys, a mouse that rests on the sky is none.
+  for (const code of ['KeyL', KEY]) onKey(code, () => held ?? aim() ?? (pointer = undefined))
   onKey('KeyL', () => take(TOOLS.at(tool ? TOOLS.indexOf(tool) + 1 : 0)))
   for (const [code, steps] of Object.entries({ BracketLeft: -1, BracketRight: 1 }))
     onKey(code, () => tool && (size.stepUp(steps), showSize()))
