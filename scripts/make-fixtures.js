@@ -66,9 +66,23 @@ async function worn(/** @type {string} */ data) {
   await host.leave()
 }
 
+/** Two people's layers of each kind, across the edges of patches. */
+async function land(/** @type {string} */ data) {
+  const host = await enterWorld({ data, keep: true, at: [0, 0, 0] })
+  const guest = await enterWorld({ invite: host.invite })
+  await host.sculpt({ position: [0, 0, 0], radius: 6, by: -3 })
+  await guest.sculpt({ position: [2, 0, 1], radius: 4, by: 1 })
+  await guest.flatten({ position: [-16, 0, 3], radius: 5, height: 2.25 })
+  await host.paint({ position: [-16, 0, 3], radius: 4, color: '#c2b280' })
+  await guest.paint({ position: [-16, 0, 3], radius: 2, color: '#4d7c0f' })
+  await sleep(3000)
+  for (const peer of [guest, host]) await peer.leave()
+}
+
 const worlds = [
   { build: fresh, zip: 'folder.zip', checkpoint: 'world.vorld' },
-  { build: worn, zip: 'worn.zip', checkpoint: 'worn.vorld' }
+  { build: worn, zip: 'worn.zip', checkpoint: 'worn.vorld' },
+  { build: land, zip: 'land.zip', checkpoint: 'land.vorld' }
 ].filter(({ zip }) => !existsSync(join(out, zip)))
 if (worlds.length === 0) fail(`version ${version} has its fixtures, and they must not change`)
 mkdirSync(out, { recursive: true })

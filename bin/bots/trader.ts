@@ -1,5 +1,5 @@
 // Gives each newcomer some of its shells, and offers trinkets for them.
-import { VorldError, type ObjectOptions, type Peer, type Sender } from '../../src/index.js'
+import { createBot, VorldError, type ObjectOptions, type Peer, type Sender } from '../../src/index.js'
 import { onAddressed, say } from './talk.js'
 import { namedIn } from './words.js'
 
@@ -30,6 +30,8 @@ export function beTrader(peer: Peer, warn: (text: string) => void): void {
   /** Customers, by the trinkets that they were offered. */
   const promised = new Map<string, string>()
   let serving = Promise.resolve()
+  // It never rides, but stays on the ground when that changes.
+  createBot(peer)
 
   async function greet(customer: Sender): Promise<void> {
     const isNew = await peer.transact(transaction => {

@@ -21,7 +21,7 @@ interface NetworkFlags {
 }
 
 interface BridgeFlags
-  extends PeerFlags, NetworkFlags, Pick<GatewaySettings, 'origin' | 'exercise' | 'site' | 'application'> {
+  extends PeerFlags, NetworkFlags, Pick<GatewaySettings, 'origin' | 'exercise' | 'site' | 'application' | 'craters'> {
   disVersion?: string
   timeout?: number
   threshold?: number
@@ -102,12 +102,12 @@ function networkOf(flags: NetworkFlags, usual: { listen: number; send: number[] 
 }
 
 async function runBridge(flags: BridgeFlags): Promise<void> {
-  const { origin, exercise, site, application, disVersion, timeout, threshold, turnThreshold } = flags
+  const { origin, exercise, site, application, craters, disVersion, timeout, threshold, turnThreshold } = flags
   const options = toEnterOptions({ name: 'DIS gateway', ...flags })
   const network = networkOf(flags, { listen: USUAL_PORT, send: [USUAL_TARGET_PORT] })
   const limits = { timeoutSeconds: timeout, thresholdMetres: threshold, thresholdDegrees: turnThreshold }
   const version = disVersion ? Number(disVersion) : undefined
-  const settings = { origin, exercise, site, application, version, ...limits }
+  const settings = { origin, exercise, site, application, craters, version, ...limits }
   await (await import('./dis/gateway.js')).runGateway(options, flags, network, settings)
 }
 
@@ -139,6 +139,7 @@ export function addDisCommand(program: Command): void {
     )
     .option('--threshold <m>', 'send when dead reckoning is this far off (default: 1)', numberIn(0, 10_000))
     .option('--turn-threshold <degrees>', 'or turned this much (default: 3)', numberIn(0, 180))
+    .option('--craters', 'let detonations on the ground dig craters, which last')
   addPeerFlags(bridge).action(runBridge)
 
   dis

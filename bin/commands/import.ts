@@ -34,7 +34,8 @@ async function place({ name, levels, size }: Model, flags: Flags): Promise<{ id:
   try {
     const { id: asset, kept } = peer.addAsset(levels)
     const [x, y, z] = peer.avatar.position
-    const position: Vector3 = [x, Math.max(y, peer.groundAt(x, z)) + size[1] / 2, z]
+    // A place that was given without a height has 0, which over a hollow is in the air.
+    const position: Vector3 = [x, Math.max(y || -Infinity, peer.groundAt(x, z)) + size[1] / 2, z]
     // Without a data folder the owner's key is lost on exit, so anyone may move the object.
     const shared = data === undefined
     const options = { name: name.slice(0, 64) || 'model', position, size, props: { model: asset }, shared }

@@ -1,7 +1,8 @@
-// The benchmarks of shared objects, in the simulator. Arguments: any of `blocks`, `elsewhere` and `crowd`, and a seed.
+// The benchmarks of shared objects, in the simulator. Arguments: any of `blocks`, `elsewhere`, `crowd` and `land`, and a seed.
 import { dropBlocks } from '../jobs/blocks.js'
 import { editInCrowd } from './simulated/crowd.js'
 import { watcherTraffic } from './simulated/elsewhere.js'
+import { heldBrushBytes, landCost } from './simulated/land.js'
 import { loadPhysics } from '../../sim/index.js'
 import { print, runNamed } from './harness/command.js'
 
@@ -34,6 +35,13 @@ const benchmarks = {
   crowd() {
     const crowd = { seed, peers: 300, objects: 2000, editsPerSecond: 20, seconds: 20 }
     report('300 peers, 2,000 objects', editInCrowd(crowd))
+  },
+  land() {
+    report('untouched', landCost(0, false, seed))
+    for (const isMixed of [false, true])
+      for (const strokes of [100, 10_000])
+        report(`${strokes} ${isMixed ? 'mixed' : 'sculpting'} strokes`, landCost(strokes, isMixed, seed))
+    report('a held brush', { bytesPerSecond: heldBrushBytes(seed) })
   }
 }
 

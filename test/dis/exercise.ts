@@ -6,6 +6,7 @@ import { readPdus } from '../../src/gateways/dis/pdu/decode.js'
 import { writePdu } from '../../src/gateways/dis/pdu/encode.js'
 import { ORIGIN } from '../../src/testing/pdus.js'
 import type { ObjectView } from '../../src/world/index.js'
+import { riseAt, stroke } from '../land/brush.js'
 import { Stage } from '../objects/stage.js'
 
 /** Everyone on it hears everything, its sender included. */
@@ -38,6 +39,13 @@ export class Exercise extends Stage {
     const gateway = new Gateway(
       {
         world,
+        land: {
+          groundAt: (x, z) => riseAt(peer, [x, z]),
+          async sculpt(given) {
+            const code = stroke(peer, 'sculpt', given)
+            if (code !== 'ok') throw new Error(code)
+          }
+        },
         worldId: 'world',
         peerId: peerRecord.id,
         avatars: () =>

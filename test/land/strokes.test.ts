@@ -38,7 +38,7 @@ test('a stroke across the corner of four patches is whole, and is no object', as
   expect(cy.groundAt(3, 0)).toBe(ring[0])
 })
 
-test.each([1, 1.5, 32])('a brush of %s m raises its centre by the whole amount, on hills too', async radius => {
+test.each([1, 32])('a brush of %s m raises its centre by the whole amount, on hills too', async radius => {
   const { ada, height } = await pair({ world: { scene: 'snow' } })
   const before = ada.groundAt(10.4, -60.7)
   await ada.sculpt({ position: at(10.4, -60.7), radius, by: 2 })

@@ -116,3 +116,38 @@ describe.each(worn)('a worn world of version %s', version => {
     await expectWorn(await entered({ data, keep: true }))
   })
 })
+
+async function expectLand(peer: Peer): Promise<void> {
+  const landOf = () => [
+    peer.groundAt(-1, -1),
+    peer.groundAt(2, 1),
+    peer.groundAt(-17, 3),
+    peer.paintAt(-19, 3),
+    peer.paintAt(-16, 3)
+  ]
+  await expect.poll(landOf).toEqual([-2.55, -1.06, 2.25, '#c2b280', '#4d7c0f'])
+  expect(peer.look().objects).toEqual([])
+}
+
+const sculpted = readdirSync(STORED).filter(version => existsSync(join(STORED, version, 'land.zip')))
+
+describe.each(sculpted)('changed land of version %s', version => {
+  const folder = (): string => unpacked(join(STORED, version, 'land.zip'))
+
+  test('a data folder, whose peer goes on with its own layers', async () => {
+    const peer = await entered({ data: folder(), at: [0, 0, 0] })
+    await expectLand(peer)
+    const { held } = peer.stats().objects
+    await peer.sculpt({ position: [-1, 0, -1], radius: 3, by: 2.55 })
+    expect([peer.groundAt(-1, -1), peer.stats().objects.held]).toEqual([0, held])
+  })
+
+  test('a checkpoint', async () => {
+    const data = scratchFolder()
+    await importIdentity(data, await exportIdentity(folder()))
+    expect(await vorld('restore', join(STORED, version, 'land.vorld'), '--data', data, '--reset')).toMatchObject({
+      code: 0
+    })
+    await expectLand(await entered({ data, keep: true, at: [0, 0, 0] }))
+  })
+})

@@ -11,6 +11,7 @@ export function bridge(entered: Entered, network: Network, settings: GatewaySett
   const gateway = new Gateway(
     {
       world: driver.world,
+      land: peer,
       worldId: peer.world.id,
       peerId: peer.id,
       avatars: () => [{ ...peer.avatar, isUnseen: !entered.hasAvatar }, ...peer.look({ objects: false }).peers],

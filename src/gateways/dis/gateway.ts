@@ -1,6 +1,7 @@
 // Bridges one DIS network and a world. It is handed time and datagrams, so it runs in the simulator as it does on UDP.
 import type { Json, Pose, SharedWorld, Vector3 } from '../../world/index.js'
 import { add, rotate, UPRIGHT, ZERO } from '../../model/maths.js'
+import { Craters, type CraterLand } from './craters.js'
 import { geodeticOf, mappingAbout, type Mapping, type Origin } from './earth.js'
 import { OtherGateways } from './other-gateways.js'
 import { Flashes } from './flashes.js'
@@ -30,11 +31,14 @@ export interface GatewaySettings extends Partial<typeof DEFAULTS> {
   timeoutSeconds?: number
   /** Default: one that follows from the peer's id. */
   application?: number
+  /** Whether detonations on the ground change the land. */
+  craters?: boolean
 }
 
 /** What a gateway needs of its peer. */
 interface GatewayHost {
   world: SharedWorld
+  land: CraterLand
   worldId: string
   peerId: string
   /** Its own first. */
@@ -68,6 +72,7 @@ export class Gateway {
   private readonly stamp: { world: number; gateway: number }
   private readonly gateways: OtherGateways
   private readonly flashes: Flashes
+  private readonly craters: Craters
   private readonly incidents = new Incidents()
   /** For the user, who is shown each once. */
   readonly warnings = new Set<string>()
@@ -86,6 +91,7 @@ export class Gateway {
     this.settings = { ...DEFAULTS, application: 1 + (this.stamp.gateway % 65_534), ...given }
     this.gateways = new OtherGateways(this.stamp.gateway)
     this.flashes = new Flashes(host.world)
+    this.craters = new Craters(host.land, warning => this.warnings.size < MAX_WARNINGS && this.warnings.add(warning))
     if (settings.origin) this.setOrigin(settings.origin)
   }
 
@@ -212,9 +218,13 @@ export class Gateway {
         : at(incident.location)
     const data = pose && incidentData.safeParse({ ...incident, velocity: pose.velocity, origin: mapping.origin }).data
     if (!data) return 'unplaced'
-    const isDone =
-      !this.gateways.isFirst || this.flashes.show(now, pose.position, data, inbound.stateOf(incident.entity)?.marking)
-    return isDone ? 'taken' : 'surplus'
+    if (!this.gateways.isFirst) return 'taken'
+    const isShown = this.flashes.show(now, pose.position, data, inbound.stateOf(incident.entity)?.marking)
+    const isDug =
+      incident.type !== pdu.DETONATION ||
+      !this.settings.craters ||
+      this.craters.dig(now, pose.position, incident.result)
+    return isShown && isDug ? 'taken' : 'surplus'
   }
 
   /** An aircraft puts the origin at sea level below it, or everything else would be underground. */

@@ -8,4 +8,6 @@ export const MAX_PARTS = 64
 export const MAX_EXPORTS = 4000
 /** Shots, detonations and collisions that are shown, and those that go out. */
 export const INCIDENTS = { burst: 200, perSecond: 100 }
+/** Each is stored for good. */
+export const CRATERS = { burst: 50, perSecond: 10 }
 export const MAX_RECORDING_BYTES = 1 << 30

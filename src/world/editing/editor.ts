@@ -53,9 +53,10 @@ export class Editor {
     throw new Refusal('unknown-object', `The object ${name} is unknown here: it is too far away, or was removed.`)
   }
 
-  checkRoom(): void {
+  /** For one call, and so many more. */
+  checkRoom(more = 0): void {
     const { receipts, requestQueue, batcher, precedence } = this.parts
-    if (receipts.count + requestQueue.count + batcher.count + precedence.count < MAX_PENDING) return
+    if (receipts.count + requestQueue.count + batcher.count + precedence.count + more < MAX_PENDING) return
     throw new Refusal('too-fast', `Over ${MAX_PENDING} calls await their answers.`)
   }
 

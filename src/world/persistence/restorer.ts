@@ -2,20 +2,12 @@
 import { centreOf, type TileIndex } from '../../crdt/tiles.js'
 import { isObjectKey } from '../../keepers/disk/item-keys.js'
 import type { Item } from '../../keepers/disk/items.js'
-import {
-  homeRegionOf,
-  keyOfObject,
-  parseKey,
-  regionOf,
-  rootKey,
-  rootOf,
-  tombstoneKey
-} from '../../keepers/disk/object-keys.js'
+import { homeRegionOf, keyOfObject, parseKey, rootKey, rootOf, tombstoneKey } from '../../keepers/disk/object-keys.js'
 import type { Fetched, Finished, Page, Wait } from '../../keepers/shards/reader.js'
 import { squareTo } from '../../model/maths.js'
 import { differing } from '../../sync/reconciler.js'
-import type { Definition, Proof } from '../../wire/records.js'
-import { homeRange, pointRange, positionOf, startOf } from '../../wire/ring.js'
+import type { Proof } from '../../wire/records.js'
+import { pointRange, positionOf } from '../../wire/ring.js'
 import type { LiveObject } from '../objects/live-object.js'
 import type { Needs } from './needs.js'
 
@@ -138,16 +130,6 @@ export class Restorer {
       const object = this.adopt(item.key, keepers.items.proofsOf(item))
       return object && isNew ? { object, key: item.key } : []
     })
-  }
-
-  /** What this peer's disk has in a tile's region, and the store lacks. */
-  adoptStored(tile: TileIndex, isWanted: (definition: Definition) => boolean): LiveObject[] {
-    const { items, archive } = this.parts.keepers
-    const wanted = items.within(homeRange(startOf(regionOf(tile)))).filter(item => {
-      const definition = isObjectKey(item.key) && archive.definitionIn(item)
-      return definition && isWanted(definition)
-    })
-    return this.adoptItems(wanted).map(({ object }) => object)
   }
 
   private adopt(key: string, proofs: readonly Proof[]): LiveObject | undefined {

@@ -1,5 +1,6 @@
 // What one writer has done to one patch, as grids of whole numbers. Layers merge in any order: rises add up, and of
 // levels and paints the one with the highest rank stands.
+import { ensure } from '../../model/lists.js'
 import type { Json } from '../../model/objects.js'
 
 /** Row by row, a number for each point of a patch. */
@@ -26,10 +27,14 @@ export const GROUPS: ReadonlyArray<readonly GridName[]> = [['rise'], ...REGISTER
 /** Of any number in a grid, either way. */
 export const MAX_VALUE = 2 ** 24
 
-const zeros = (side: number): number[] => Array.from({ length: side * side }, () => 0)
+const blanks = new Map<number, Grids>()
 
-export function blank(side: number): Record<GridName, number[]> {
-  const grid = zeros(side)
+export function blank(side: number): Grids {
+  return ensure(blanks, side, () => zeros(side))
+}
+
+function zeros(side: number): Record<GridName, number[]> {
+  const grid = Array.from({ length: side * side }, () => 0)
   return { rise: grid, level: [...grid], levelRank: [...grid], paint: [...grid], paintRank: [...grid] }
 }
 
@@ -40,7 +45,8 @@ export interface Masked {
 }
 
 export function merged(layers: readonly Masked[], side: number): Grids {
-  const sum = blank(side)
+  if (layers.length === 0) return blank(side)
+  const sum = zeros(side)
   for (const { grids, isBarred } of layers) {
     grids.rise?.forEach((rise, at) => {
       if (!isBarred?.[at]) sum.rise[at] += rise

@@ -6,6 +6,7 @@ import type { LiveObject } from '../objects/live-object.js'
 import { BRUSHES, colourOf, type StrokeKind } from './brushes.js'
 import type { Grids } from './grids.js'
 import type { Needs } from './needs.js'
+import { OwnLayers } from './own-layers.js'
 import { riseIn, type Patch } from './patch.js'
 import { Patches } from './patches.js'
 import { Sculptor } from './sculptor.js'
@@ -20,6 +21,7 @@ type Parts = Needs<
   | 'surroundings'
   | 'editor'
   | 'restorer'
+  | 'keepers'
   | 'decrees'
   | 'plots'
   | 'waker'
@@ -40,7 +42,7 @@ export class Terrain {
   constructor(private readonly parts: Parts) {
     this.standing = new Standing(parts)
     this.patches = new Patches(parts, this.standing, (patch, before) => this.changed(patch, before))
-    this.sculptor = new Sculptor(parts, this.patches, this.standing)
+    this.sculptor = new Sculptor(parts, this.patches, this.standing, new OwnLayers(parts, this.patches, this.standing))
     this.subsidence = new Subsidence(parts, this.patches, this.ground)
     for (const object of parts.store.objects.values()) if (object.isLayer) this.notice(object)
   }
@@ -107,6 +109,7 @@ export class Terrain {
 
   private changed(patch: Patch, before: Grids): void {
     const { grids } = patch
+    if (grids === before) return
     const moved = patch.points.filter((_, at) => riseIn(grids, at) !== riseIn(before, at))
     if (moved.length > 0) {
       this.version++
