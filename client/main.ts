@@ -41,6 +41,7 @@ import { element } from './ui/element.js'
 import { setUpPanels } from './ui/panels.js'
 import { showPauses } from './ui/pauses.js'
 import { setUpVoice } from './voice/controls.js'
+import { isScreen, setUpWall } from './wall/wall.js'
 
 declare global {
   interface Window {
@@ -55,6 +56,11 @@ const canvas = element('view', HTMLCanvasElement)
 const iceServers = iceServersIn(location.search)
 const storePage = prepareOffline()
 let takesFragment: ((event: HashChangeEvent) => boolean) | undefined
+
+function onEntered(peer: Peer): void {
+  window.vorld = peer
+  storePage()
+}
 
 function start({ peer, isSite }: Entry): void {
   const visit = new AbortController()
@@ -114,6 +120,7 @@ function start({ peer, isSite }: Entry): void {
     scriptMs += (performance.now() - beganMs - scriptMs) / 20
   }
   screen?.animate(frame, visit.signal)
+  if (stage) setUpWall({ peer, stage, iceServers, saidBy: id => labels.saidBy(id), step: frame }, visit.signal)
   const panels = setInterval(() => {
     if (document.hidden) return
     if (!screen) frame(PANEL_REFRESH_MS / 1000)
@@ -139,8 +146,7 @@ function start({ peer, isSite }: Entry): void {
     visit.abort()
     showExpulsion(expulsion)
   })
-  window.vorld = peer
-  storePage()
+  onEntered(peer)
 }
 
 // Another invite in the address bar, and a return from the back-forward cache, each need a new peer.
@@ -148,4 +154,6 @@ addEventListener('hashchange', event => takesFragment?.(event) || location.reloa
 addEventListener('pageshow', event => event.persisted && location.reload())
 
 // Not awaited at the top level: chunks that the library loads on demand import this one, and would wait for it.
-void openDoor({ ...visitor(), iceServers }).then(start)
+if (isScreen(location))
+  void import('./wall/screen-page.js').then(({ openScreen }) => openScreen(canvas, iceServers, onEntered))
+else void openDoor({ ...visitor(), iceServers }).then(start)

@@ -9,7 +9,8 @@ import { SKY_RADIUS } from './sky.js'
 const FOCUS_HEIGHT = 2.2
 /** More than the corners of the near plane stand out from the camera. */
 const CLEARANCE = 0.35
-const NEAR = 0.2
+export const NEAR = 0.2
+export const FAR = 1.1 * SKY_RADIUS
 const MAX_PITCH = 1.4
 const OVER_GROUND = 1.2
 const GROUND_STEP_METRES = 0.5
@@ -48,7 +49,7 @@ export class ChaseCamera extends PerspectiveCamera {
   readonly origin = new Vector3()
 
   constructor(private readonly groundAt: (x: number, z: number) => number) {
-    super(FIELD.open, 1, NEAR, 1.1 * SKY_RADIUS)
+    super(FIELD.open, 1, NEAR, FAR)
   }
 
   follow(position: Position, desired: Chase, obstacles: Obstacles, seconds: number): void {

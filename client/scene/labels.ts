@@ -50,9 +50,14 @@ export class Labels {
     if (this.#bubbles.size > MAX_BUBBLES) this.#bubbles.delete(oldest)
   }
 
+  /** What is in that avatar's bubble now. */
+  saidBy(id: string): string {
+    const said = this.#bubbles.get(id)
+    return said && performance.now() < said.untilMs ? said.text : ''
+  }
+
   /** `anchors` come nearest first. */
   place(anchors: Anchor[]): void {
-    const nowMs = performance.now()
     const unused = new Map(this.#labels)
     const placed: Bubble[] = []
     this.#frame++
@@ -62,10 +67,9 @@ export class Labels {
       unused.delete(id)
       if ((rank + this.#frame * WALL_CHECKS_PER_FRAME) % anchors.length < WALL_CHECKS_PER_FRAME)
         label.isHidden = isHidden()
-      const said = this.#bubbles.get(id)
       const is = (label.shown = {
         name,
-        bubble: said && nowMs < said.untilMs ? said.text : '',
+        bubble: this.saidBy(id),
         ink: textColourOf(id),
         opacity: label.isHidden ? '0' : opacity.toFixed(1),
         zIndex: String(Math.round(10_000 - distance)),

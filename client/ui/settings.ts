@@ -17,6 +17,7 @@ type Setting =
   | 'backup-offered'
   | 'last-world'
   | 'host-invite'
+  | `wall.${string}`
 
 const itemOf = (setting: Setting): string => `vorld.${FORMAT}.${setting}`
 

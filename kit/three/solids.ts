@@ -21,7 +21,7 @@ export class Solids extends Group {
     const litIds = lit.map(({ id }) => id)
     const put = (pass: Pass, piece: Piece): void => {
       const batch = (this.#batches[pass][piece.shape] ??= this.#addBatch(pass, piece.shape))
-      batch.put(piece, origin, lit.includes(piece.object) || litIds.includes(piece.parent ?? ''))
+      batch.put(piece, origin, litIds.includes(piece.object.id) || litIds.includes(piece.parent ?? ''))
     }
     for (const batch of this.children) batch.restart()
     const glass: Piece[] = []

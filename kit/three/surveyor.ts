@@ -24,7 +24,7 @@ interface Scope {
   signal?: AbortSignal
 }
 
-function blank(): Survey {
+export function blank(): Survey {
   return {
     solids: [],
     still: [],
@@ -39,12 +39,12 @@ function blank(): Survey {
   }
 }
 
-function measure(piece: Piece, [x, , z]: Readonly<Position>): void {
+export function measure(piece: Piece, [x, , z]: Readonly<Position>): void {
   const { position, radius } = piece
   piece.distance = Math.max(0, Math.sqrt((position[0] - x) ** 2 + (position[2] - z) ** 2) - radius)
 }
 
-function file(piece: Piece, found: Survey): void {
+export function file(piece: Piece, found: Survey): void {
   const { riders, position, rotation, object, appearance } = piece
   for (const [id, offset] of riders) {
     const feet = new Vector3(...offset).applyQuaternion(new Quaternion(...rotation)).add(new Vector3(...position))
@@ -58,6 +58,21 @@ function file(piece: Piece, found: Survey): void {
   found.solids.push(piece)
   if (appearance.model !== '') found.models.push(piece)
   if (piece.isWall) found.walls.push(piece)
+}
+
+/** One survey, of the still pieces and those that were found in this frame. */
+export function joined(still: Survey, found: Survey): Survey {
+  return {
+    ...found,
+    still: still.solids,
+    moving: found.solids,
+    solids: still.solids.concat(found.solids),
+    walls: still.walls.concat(found.walls),
+    obstacles: still.obstacles.concat(found.obstacles),
+    rooms: still.rooms.concat(found.rooms),
+    signs: still.signs.concat(found.signs),
+    lamps: still.lamps.concat(found.lamps)
+  }
 }
 
 export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, drawings, signal }: Scope): Surveyor {
@@ -130,16 +145,6 @@ export function createSurveyor(peer: Pick<Peer, 'look' | 'on'>, { sight, drawing
       if (piece.distance < sight) file(piece, found)
     }
     if (found.solids.length > MAX_SOLIDS) found.solids.sort(nearestFirst).length = MAX_SOLIDS
-    return {
-      ...found,
-      still: still.solids,
-      moving: found.solids,
-      solids: still.solids.concat(found.solids),
-      walls: still.walls.concat(found.walls),
-      obstacles: still.obstacles.concat(found.obstacles),
-      rooms: still.rooms.concat(found.rooms),
-      signs: still.signs.concat(found.signs),
-      lamps: still.lamps.concat(found.lamps)
-    }
+    return joined(still, found)
   }
 }
