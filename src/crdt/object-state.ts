@@ -42,6 +42,8 @@ export class ObjectState {
   depth = 0
   /** Scenery that nothing can move, so that each of its parts can lie on a tile of its own. */
   isFixture = false
+  /** It carries changes to the land, which is in no container. */
+  readonly isLayer: boolean
 
   private mergedProps: Readonly<Record<string, Json>> | undefined = undefined
   private restingPose: Pose | undefined = undefined
@@ -52,6 +54,7 @@ export class ObjectState {
     readonly isOfScene: boolean,
     private readonly world: { readonly handed?: Drives } = {}
   ) {
+    this.isLayer = !isOfScene && isLayer(definition.blueprint)
     this.ownership = new Ownership(definition.person)
     this.redefine(definition, parent)
   }
@@ -89,11 +92,6 @@ export class ObjectState {
 
   get blueprint(): Blueprint {
     return this.definition.blueprint
-  }
-
-  /** It carries changes to the land. */
-  get isLayer(): boolean {
-    return isLayer(this.blueprint) && !this.isOfScene
   }
 
   get isDynamic(): boolean {
@@ -134,7 +132,7 @@ export class ObjectState {
 
   /** What its running state remembers of a change of zone, unless the scene has put it elsewhere since. */
   get rehoused(): Memory['rehoused'] {
-    return this.isReplaced ? undefined : this.state?.memory.rehoused
+    return this.isReplaced || this.isLayer ? undefined : this.state?.memory.rehoused
   }
 
   /** It has never changed hands, so its definition alone shows who may remove it. */

@@ -107,6 +107,17 @@ test('malformed, misplaced and surplus layers count for nothing, and none goes b
   expect(rises(bank.peers, [20, 8])).toEqual([0])
 })
 
+test("nobody can move another's layer into a room", () => {
+  const bank = new Bank(3, RULES)
+  const id = forge(bank.peers[1], { rise: even(100) })
+  bank.wait(2)
+  const { store, authority } = wiringOf(bank.peers[2])
+  authority.rehouse(store.objects.get(id)!, 7)
+  bank.wait(2)
+  expect(wiringOf(bank.peers[0]).store.objects.get(id)!.state!.memory.rehoused).toEqual([0, 7])
+  expect(rises(bank.peers, [20, 8])).toEqual([1])
+})
+
 test('a layer that could act is shown as the object that it is', () => {
   const bank = new Bank(2, RULES)
   const id = forge(bank.peers[1], { rise: even(100) }, { position: at(3, 3), shape: 'box', body: 'fixed' })

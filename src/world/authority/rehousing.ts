@@ -21,7 +21,8 @@ export function rehouse(parts: Parts, tile: Tile): void {
     ? radii <= SURE_RADII && now - tile.rootSince >= SURE_MS && interest.followers(tile).length === 0
     : radii <= 1.2 || container?.isDead
   for (const object of isSure ? Array.from(tile.objects) : []) {
-    if (object.parent || object.isFixture || object.isDead || (!runs.get(object) && !object.isFree)) continue
+    if (object.parent || object.isFixture || object.isLayer || object.isDead) continue
+    if (!runs.get(object) && !object.isFree) continue
     // A hand moves it before the grab is granted, and signs its place afterwards.
     if (!runs.get(object) && poses.isMoving(object)) continue
     const zone = containers.zoneAt(poses.latest(object).position, object)

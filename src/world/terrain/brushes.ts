@@ -15,7 +15,7 @@ const LEVEL_SHARE = 0.6
 export type StrokeKind = 'sculpt' | 'flatten' | 'paint'
 
 /** A patch as a stroke finds it. */
-export interface Canvas {
+interface Canvas {
   readonly patch: Patch
   /** Those of its points that lie within the radius. `share` is 1 at the centre and 0 at the radius. */
   readonly points: ReadonlyArray<{ at: number; x: number; z: number; share: number }>

@@ -44,26 +44,30 @@ export class OwnLayers {
     return layer
   }
 
-  /** The store may have dropped it since. */
-  held({ id, proofs }: LiveObject): LiveObject {
+  /** As it is now. The store may have dropped this copy, and later ones. */
+  held({ id, proofs, home }: LiveObject): LiveObject {
     const { store, now } = this.parts
-    const layer = store.absorb(id, proofs, () => now).object
+    const layer = store.objects.get(id) ?? this.read(regionOf(home), id) ?? store.absorb(id, proofs, () => now).object
     if (!layer) throw tooLarge('There are too many objects around to change the land.')
     return layer
   }
 
   /** After a restart, or far away, only the disk may have it. */
   private fetch(patch: Patch): void {
-    const { keepers, restorer, store } = this.parts
     const region = this.regionOf(patch)
     for (const { id, blueprint } of this.storedIn(region)) {
       if (String(blueprint.position) !== String(patch.centre) || patch.layers.has(id)) continue
-      const item = keepers.items.get(rootKey(region, id))
-      if (item) restorer.adoptItems([item])
-      const layer = store.objects.get(id)
+      const layer = this.read(region, id)
       if (layer?.isLayer) this.patches.notice(layer)
     }
     this.patches.settle()
+  }
+
+  private read(region: string, id: string): LiveObject | undefined {
+    const { keepers, restorer, store } = this.parts
+    const item = keepers.items.get(rootKey(region, id))
+    if (item) restorer.adoptItems([item])
+    return store.objects.get(id)
   }
 
   private storedIn(region: string): Definition[] {

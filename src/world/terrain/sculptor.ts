@@ -101,7 +101,7 @@ export class Sculptor {
     const layer = this.own.find(patch, isNear)
     if (!layer && !this.standing.hasRoomOn(patch)) throw tooLarge(`This land bears ${MAX_LAYERS} people's changes.`)
     const own: Grids = { ...blank(side), ...(layer && this.standing.gridsOf(layer, patch)) }
-    const rivals = this.standing.layersOn(patch).filter(one => one.layer !== layer)
+    const rivals = this.standing.layersOn(patch).filter(one => one.layer.id !== layer?.id)
     const changed = Object.entries(brush.apply({ patch, points, own, others: merged(rivals, side) }))
     if (changed.every(([name, grid]) => grid.every((value, at) => value === own[name as GridName][at]))) return []
     return [{ patch, layer, props: Object.fromEntries(changed.map(([name, grid]) => [name, encoded(grid, side)])) }]
