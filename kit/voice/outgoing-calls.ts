@@ -1,38 +1,33 @@
-// Sends the microphone and the camera to the nearest who can hear, each on a connection of its own.
-import { connect, describe, keepToOneCodec, vetted } from './connection.js'
-import type { Devices, Medium } from './devices.js'
+// Calls the nearest who can hear, each on a connection of its own.
+import type { OutgoingLine } from './lines.js'
 import { chooseListeners, MAX_LISTENERS } from './range.js'
 import type { Signalling } from './signalling.js'
 
-const BITS_A_SECOND: Record<Medium, number> = { audio: 32_000, video: 100_000 }
 const CONNECT_MS = 15_000
 /** Exponential back-off before calling a peer again that hung up or never answered. */
 const BACK_OFF_MS = { first: 2000, most: 60_000 }
 const MAX_REMEMBERED = 256
 
-interface Call {
+interface Call<Line> {
   call: string
-  connection: RTCPeerConnection
-  senders: Array<[Medium, RTCRtpSender]>
+  line: Line
   upMs: number
 }
 
-export class OutgoingCalls {
-  readonly #calls = new Map<string, Call>()
+export class OutgoingCalls<Line extends OutgoingLine> {
+  readonly #calls = new Map<string, Call<Line>>()
   readonly #backOffs = new Map<string, { waitMs: number; untilMs: number }>()
 
   constructor(
     private readonly messenger: Signalling,
-    private readonly iceServers: () => string[],
+    private readonly openLine: () => Line,
     private readonly range: number,
     private readonly onUnreachable: (id: string) => void
   ) {
     messenger.on('answer', ({ id }, answer) => {
       const call = this.#calls.get(id)
       if (call?.call !== answer.call) return
-      call.connection
-        .setRemoteDescription({ type: 'answer', sdp: vetted(answer.sdp, location.hostname) })
-        .catch(() => this.#giveUp(id, call))
+      call.line.accept(answer.sdp).catch(() => this.#giveUp(id, call))
     })
     messenger.on(
       'hang-up',
@@ -44,24 +39,26 @@ export class OutgoingCalls {
     return [...this.#calls.keys()]
   }
 
+  get lines(): Line[] {
+    return [...this.#calls.values()].map(({ line }) => line)
+  }
+
   /** `near` are all who may be called. */
-  review(near: Array<{ id: string; metres: number }>, tracks: Devices['tracks']): void {
+  review(near: Array<{ id: string; metres: number }>): void {
     // A peer that has refused before does not displace a listener.
     const isDue = (id: string): boolean =>
       !this.#backOffs.has(id) ||
       this.#calls.has(id) ||
       (performance.now() > this.#backOffs.get(id)!.untilMs && this.#calls.size < MAX_LISTENERS)
-    const candidates = (tracks.audio ?? tracks.video) ? near.filter(({ id }) => isDue(id)) : []
+    const candidates = near.filter(({ id }) => isDue(id))
     const chosen = chooseListeners(candidates, id => this.#calls.has(id), this.range)
     for (const [id, call] of this.#calls) if (!chosen.includes(id)) this.#end(id, call)
     for (const id of chosen) if (!this.#calls.has(id)) this.#begin(id)
     for (const [id, call] of this.#calls) {
-      for (const [medium, sender] of call.senders)
-        if (sender.track !== (tracks[medium] ?? null)) sender.replaceTrack(tracks[medium] ?? null).catch(() => {})
-      if (call.connection.connectionState === 'connected') {
+      if (call.line.state === 'connected') {
         call.upMs = performance.now()
         this.#backOffs.delete(id)
-      } else if (performance.now() - call.upMs > CONNECT_MS) {
+      } else if (call.line.state === 'failed' || performance.now() - call.upMs > CONNECT_MS) {
         this.#giveUp(id, call)
         this.onUnreachable(id)
       }
@@ -69,28 +66,22 @@ export class OutgoingCalls {
   }
 
   #begin(id: string): void {
-    const connection = connect(this.iceServers())
-    const senders = (['audio', 'video'] as const).map((medium): [Medium, RTCRtpSender] => {
-      const sendEncodings = [{ maxBitrate: BITS_A_SECOND[medium] }]
-      const transceiver = connection.addTransceiver(medium, { direction: 'sendonly', sendEncodings })
-      keepToOneCodec(transceiver, medium)
-      return [medium, transceiver.sender]
-    })
-    const call = { call: Math.random().toString(36).slice(2), connection, senders, upMs: performance.now() }
+    const call = { call: Math.random().toString(36).slice(2), line: this.openLine(), upMs: performance.now() }
     this.#calls.set(id, call)
-    describe(connection)
+    call.line
+      .offer()
       .then(sdp => this.#calls.get(id) === call && this.messenger.send(id, 'call', { call: call.call, sdp }))
       .catch(() => this.#giveUp(id, call))
   }
 
-  #end(id: string, { call, connection }: Call): void {
+  #end(id: string, { call, line }: Call<Line>): void {
     if (this.#calls.get(id)?.call !== call) return
     this.#calls.delete(id)
-    connection.close()
+    line.close()
     this.messenger.hangUp(id, call)
   }
 
-  #giveUp(id: string, call: Call): void {
+  #giveUp(id: string, call: Call<Line>): void {
     this.#end(id, call)
     const waitMs = Math.min(BACK_OFF_MS.most, 2 * (this.#backOffs.get(id)?.waitMs ?? BACK_OFF_MS.first / 2))
     if (this.#backOffs.size === MAX_REMEMBERED) this.#backOffs.clear()

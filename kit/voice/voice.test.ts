@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { vetted } from './connection.js'
+import { vetted } from './candidates.js'
 import { chooseListeners } from './range.js'
 
 test('a voice goes to the nearest eight, and stays with one who has it a little longer', () => {

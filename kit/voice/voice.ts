@@ -1,15 +1,13 @@
 // Voice between nearby pages. It has a timer of its own, since a talk goes on while its tab is hidden.
-import { iceServerOf, VorldError, type Avatar, type Peer } from '../../src/browser.js'
+import { iceServerOf, VorldError, type Peer } from '../../src/browser.js'
 import { wakeOnGesture } from './audio.js'
-import { headingOf, metresBetween, panOf } from './bearing.js'
+import { headingOf, panOf } from './bearing.js'
+import { Calls, REVIEW_MS } from './calls.js'
 import { Devices, type Medium } from './devices.js'
-import { IncomingCalls } from './incoming-calls.js'
-import { OutgoingCalls } from './outgoing-calls.js'
+import { Playback } from './playback.js'
 import { DEFAULT_RANGE } from './range.js'
-import { Signalling } from './signalling.js'
+import { Transmission } from './transmission.js'
 import type { Voice, VoiceOptions } from './types.js'
-
-const REVIEW_MS = 100
 
 const withVoice = new WeakSet<Peer>()
 const everyone = (): boolean => true
@@ -36,34 +34,27 @@ export function startVoice(peer: Peer, options: VoiceOptions = {}): Voice {
   demand(Object.keys(unknown).length === 0, `startVoice has no option "${Object.keys(unknown)[0]}".`)
   demand(Number.isFinite(range) && range > 0, 'The range must be a finite number of metres above 0.')
   for (const url of iceServers) iceServerOf(url)
-  // Speakers call only those who say this, and so never a bot.
-  peer.setProps({ hears: true })
+
+  let [volume, isStopped] = [1, false]
+  const servers = (): string[] => [...iceServers, ...peer.network.iceServers]
+  const devices = new Devices((medium, isOn) => onDevice?.(medium === 'audio' ? 'microphone' : 'camera', isOn))
+  const calls = new Calls(peer, {
+    range,
+    listensTo,
+    speaksTo,
+    onUnreachable,
+    openOutgoing: () => new Transmission(servers()),
+    openIncoming: () => new Playback(servers())
+  })
+  const { outgoing, incoming } = calls
   withVoice.add(peer)
   wakeOnGesture()
 
-  let [volume, isStopped] = [1, false]
-  let inView: Avatar[] | undefined
-  const others = (): Avatar[] => (inView ??= peer.look({ objects: false }).peers)
-  const servers = (): string[] => [...iceServers, ...peer.network.iceServers]
-  const devices = new Devices((medium, isOn) => onDevice?.(medium === 'audio' ? 'microphone' : 'camera', isOn))
-  const signalling = new Signalling(peer)
-  const outgoing = new OutgoingCalls(signalling, servers, range, onUnreachable)
-  const incoming = new IncomingCalls(signalling, servers, range, id => {
-    const [speaker, self] = [others().find(avatar => avatar.id === id), peer.avatar]
-    if (!speaker || !listensTo(speaker)) return undefined
-    return {
-      metres: metresBetween(speaker, self),
-      pan: panOf(speaker.position, { position: self.position, heading: heading() })
-    }
-  })
-
   const reviews = setInterval(() => {
-    inView = undefined
-    const [self, isOn] = [peer.avatar, Object.keys(devices.tracks).length > 0]
-    const listeners = isOn ? others().filter(avatar => avatar.props.hears === true && speaksTo(avatar)) : []
-    const near = listeners.map(avatar => ({ id: avatar.id, metres: metresBetween(avatar, self) }))
-    outgoing.review(near, devices.tracks)
-    incoming.review(volume)
+    const heard = calls.review(Object.keys(devices.tracks).length > 0)
+    for (const line of outgoing.lines) line.carry(devices.tracks)
+    for (const { line, position, loudness } of heard)
+      line.follow(volume * loudness, panOf(position, { position: peer.avatar.position, heading: heading() }))
     devices.speech?.listen()
   }, REVIEW_MS)
 
@@ -101,21 +92,16 @@ export function startVoice(peer: Peer, options: VoiceOptions = {}): Voice {
     },
     setMicrophone: isOn => switchTo('audio', isOn),
     setCamera: isOn => switchTo('video', isOn),
-    isSpeaking: id => (id === peer.id ? (devices.speech?.isSpeaking ?? false) : incoming.isSpeaking(id)),
-    videoOf: id => (id !== peer.id ? incoming.videoOf(id) : devices.video?.videoWidth ? devices.video : undefined),
+    isSpeaking: id => (id === peer.id ? devices.speech : incoming.lineOf(id))?.isSpeaking ?? false,
+    videoOf: id =>
+      id !== peer.id ? incoming.lineOf(id)?.video : devices.video?.videoWidth ? devices.video : undefined,
     stop() {
       if (isStopped) return
       isStopped = true
       withVoice.delete(peer)
       clearInterval(reviews)
-      outgoing.review([], {})
-      incoming.close()
-      signalling.close()
+      calls.close()
       for (const medium of ['audio', 'video'] as const) devices.switchOff(medium)
-      // A peer that has left refuses.
-      try {
-        peer.setProps({ hears: undefined })
-      } catch {}
     }
   }
 }
