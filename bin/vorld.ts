@@ -14,6 +14,7 @@ import { addMemberCommands } from './commands/members.js'
 import { addPeerCommand } from './commands/peer.js'
 import { addRecoverCommand } from './commands/recover.js'
 import { addSimCommand } from './commands/sim.js'
+import { addSipCommand } from './commands/sip.js'
 import { addSiteCommand } from './commands/site.js'
 import { addStormCommand } from './commands/storm.js'
 import { addSwarmCommand } from './commands/swarm.js'
@@ -42,6 +43,7 @@ addMemberCommands(program)
 addCheckCommand(program)
 addImportCommand(program)
 addDisCommand(program)
+addSipCommand(program)
 addSimCommand(program)
 addStormCommand(program)
 addExperimentCommands(program)

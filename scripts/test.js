@@ -12,6 +12,11 @@ try {
   fail(error instanceof Error ? error.message : String(error))
 }
 for (const name of ['redis-server', 'tshark']) if (!findOnPath([name])) installWithApt(name)
+// Only the long tests make telephone calls.
+if (process.argv.includes('long')) {
+  if (!findOnPath(['baresip'])) installWithApt('baresip-core')
+  if (!findOnPath(['sipp'])) installWithApt('sip-tester')
+}
 const [command, ...args] = onLoopback([
   process.execPath,
   'node_modules/vitest/vitest.mjs',

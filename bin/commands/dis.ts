@@ -5,7 +5,7 @@ import type { GatewaySettings } from '../../src/gateways/dis/gateway.js'
 import type { NetworkOptions } from '../../src/gateways/dis/udp.js'
 import type { Endpoint } from '../../src/gateways/udp.js'
 import { addPeerFlags, toEnterOptions, type PeerFlags } from '../peer/flags.js'
-import { choice, integerIn, notEmpty, numberIn, pointWithin } from '../terminal/flags.js'
+import { choice, integerIn, ipv4, notEmpty, numberIn, pointWithin } from '../terminal/flags.js'
 import { UsageError } from '../terminal/usage-error.js'
 
 const LOOPBACK = '127.0.0.1'
@@ -29,11 +29,6 @@ interface BridgeFlags
 }
 
 const isGroup = (host: string): boolean => Number.parseInt(host) >= 224 && Number.parseInt(host) < 240
-
-function ipv4(text: string): string {
-  if (!isIPv4(text)) throw new InvalidArgumentError('It must be an IPv4 address.')
-  return text
-}
 
 function endpoint(text: string, leastPort = 1): Endpoint {
   const [host, port = String(USUAL_PORT), ...rest] = /^\d+$/.test(text)

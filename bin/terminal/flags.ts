@@ -1,4 +1,4 @@
-import { isIP } from 'node:net'
+import { isIP, isIPv4 } from 'node:net'
 import { InvalidArgumentError, Option } from 'commander'
 import { MAX_AOI, MAX_COORDINATE, MAX_SPEED_LIMIT, MIN_AOI, MIN_SPEED_LIMIT } from '../../overlay/limits.js'
 import { MIN_QUOTA_BYTES } from '../../src/model/limits.js'
@@ -52,6 +52,11 @@ export function paths(text: string, earlier: string[] = []): string[] {
 
 export function ipAddress(text: string): string {
   if (isIP(text) === 0) throw new InvalidArgumentError('It must be an IP address of this machine, or 0.0.0.0 for all.')
+  return text
+}
+
+export function ipv4(text: string): string {
+  if (!isIPv4(text)) throw new InvalidArgumentError('It must be an IPv4 address.')
   return text
 }
 

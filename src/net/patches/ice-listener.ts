@@ -33,6 +33,9 @@ function startThread(): NonNullable<typeof thread> {
 /** Whether this process still holds the port for a peer that has left, so that another may have it. */
 export const isMuted = (host: string, port: number): boolean => muted.has(`${host} ${port}`)
 
+/** All such ports. */
+export const mutedPorts = (): number[] => [...muted].map(where => Number(where.split(' ')[1]))
+
 export async function listenForStun(
   host: string,
   port: number,
