@@ -91,36 +91,32 @@ test("the last 50 strokes can be undone, a held brush as one, and another's stay
   expect(await height(4, 4)).toBe(1.2)
 })
 
-test(
-  'land pages out and in, and can be sculpted and undone from afar but not flattened',
-  { tags: ['long'] },
-  async () => {
-    const { sim, ada, bo } = await pair()
-    const dab = { position: at(4, 4), radius: 3, by: 1 }
-    await ada.sculpt(dab)
-    await ada.sculpt(dab)
-    for (const x of [-20, -10]) await sim.enterWorld({ invite: ada.invite, at: at(x, 0) })
-    for (const x of [900, 910, 920]) await sim.enterWorld({ invite: ada.invite, at: at(x, 0) })
-    await ada.teleport(at(1000, 0))
+test('land pages out and in, and can be sculpted and undone from afar but not flattened', async () => {
+  const { sim, ada, bo } = await pair()
+  const dab = { position: at(4, 4), radius: 3, by: 1 }
+  await ada.sculpt(dab)
+  await ada.sculpt(dab)
+  for (const x of [-20, -10]) await sim.enterWorld({ invite: ada.invite, at: at(x, 0) })
+  for (const x of [900, 910, 920]) await sim.enterWorld({ invite: ada.invite, at: at(x, 0) })
+  await ada.teleport(at(1000, 0))
+  await sim.until(() => ada.changedGround().length === 0, 120)
+  expect(await codeOf(ada.flatten({ position: at(4, 4), radius: 3 }))).toBe('forbidden')
+  await ada.undoStroke()
+  await sim.until(() => bo.groundAt(4, 4) === 1)
+  await sim.until(() => ada.changedGround().length === 0, 120)
+  const { held } = bo.stats().objects
+  await ada.sculpt({ ...dab, by: 4 })
+  await sim.until(() => bo.groundAt(4, 4) === 5)
+  expect(bo.stats().objects.held).toBe(held)
+  for (const height of [1, 0]) {
     await sim.until(() => ada.changedGround().length === 0, 120)
-    expect(await codeOf(ada.flatten({ position: at(4, 4), radius: 3 }))).toBe('forbidden')
     await ada.undoStroke()
-    await sim.until(() => bo.groundAt(4, 4) === 1)
-    await sim.until(() => ada.changedGround().length === 0, 120)
-    const { held } = bo.stats().objects
-    await ada.sculpt({ ...dab, by: 4 })
-    await sim.until(() => bo.groundAt(4, 4) === 5)
-    expect(bo.stats().objects.held).toBe(held)
-    for (const height of [1, 0]) {
-      await sim.until(() => ada.changedGround().length === 0, 120)
-      await ada.undoStroke()
-      await sim.until(() => bo.groundAt(4, 4) === height, 5)
-    }
-    await bo.sculpt(dab)
-    await ada.teleport(at(4 + ada.world.aoi, 4))
-    await sim.until(() => ada.groundAt(4, 4) === 1, 3)
+    await sim.until(() => bo.groundAt(4, 4) === height, 5)
   }
-)
+  await bo.sculpt(dab)
+  await ada.teleport(at(4 + ada.world.aoi, 4))
+  await sim.until(() => ada.groundAt(4, 4) === 1, 3)
+})
 
 test('a bot that stands still goes down with the land', async () => {
   const { sim, ada, bo } = await pair()
