@@ -53,10 +53,13 @@ async function track({ column, untilMs }: { column: number; untilMs: number }): 
       const [gl, { width, height }] = [canvas.getContext('webgl2')!, canvas]
       const pixels = new Uint8Array(4 * width * height)
       gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels)
-      let edge = 0
+      // The camera looks down, so the edge leans. Only its mean over all rows moves at an even speed.
+      const byRow = new Map<number, number>()
       for (let at = 0; at < width * height; at++)
-        if (pixels[4 * at] > 200 && pixels[4 * at + 1] < 60) edge = Math.max(edge, 1 + (at % width))
-      samples.push({ ms, x: edge > 0 && edge < width ? column + edge / width : NaN })
+        if (pixels[4 * at] > 200 && pixels[4 * at + 1] < 60) byRow.set(Math.floor(at / width), 1 + (at % width))
+      const edges = [...byRow.values()]
+      const isWhole = edges.every(edge => edge > 2 && edge < width)
+      samples.push({ ms, x: isWhole ? column + edges.reduce((a, b) => a + b, 0) / edges.length / width : NaN })
       if (ms > untilMs) done((window.afterFrame = undefined))
     }
   })
@@ -69,10 +72,14 @@ async function openWall(
   bezel: string
 ): Promise<{ leader: Page; screens: Page[] }> {
   const host = await startPeer('host', [...scene, '--carry'])
-  const profile = await browser.newContext({ ...display, permissions: ['microphone'] })
-  profile.setDefaultTimeout(120_000)
-  await profile.addInitScript(hookFrames)
-  const leader = await profile.newPage()
+  // Each in a window of its own, since a tab behind another gets one frame a second.
+  const newPage = async (): Promise<Page> => {
+    const page = await browser.newPage({ ...display, permissions: ['microphone'] })
+    page.setDefaultTimeout(120_000)
+    await page.addInitScript(hookFrames)
+    return page
+  }
+  const leader = await newPage()
   await leader.setViewportSize({ width: 64, height: 48 })
   await leader.goto(host.url)
   await leader.waitForFunction(() => window.vorld)
@@ -83,7 +90,7 @@ async function openWall(
   const links = await leader.locator('#wall-links a').evaluateAll(all => all.map(one => one.getAttribute('href')!))
   const screens: Page[] = []
   for (const link of links) {
-    const screen = await profile.newPage()
+    const screen = await newPage()
     await screen.goto(link)
     await screen.waitForFunction(() => window.vorld && document.getElementById('screen-notice')!.hidden)
     screens.push(screen)
@@ -137,7 +144,7 @@ function latenessOf(pass: Sample[]): number[][] {
 }
 
 async function measure(seconds: number): Promise<boolean> {
-  const viewport = { width: 320, height: 120 }
+  const viewport = { width: 320, height: 200 }
   const { leader, screens } = await openWall(['--world', 'empty'], { viewport }, '0')
   await launchBox(leader, [1, 1, 0.02], WAY, 'magenta')
   await sleep(3000)
@@ -147,13 +154,14 @@ async function measure(seconds: number): Promise<boolean> {
   const skews = passes.flatMap(pass => pass.slice(1).map((late, seam) => Math.abs(mean(late) - mean(pass[seam]))))
   const errors = passes.flat(2).map(Math.abs)
   const frameMs = tracks.flatMap(samples => samples.slice(1).map(({ ms }, at) => ms - samples[at].ms))
+  if (skews.length === 0) throw new Error('The box was never seen to cross the whole wall. Try more seconds.')
   const told = (values: number[]): string =>
     [quantile(values, 0.5), quantile(values, 0.99), Math.max(...values)].map(ms => `${ms.toFixed(1)} ms`).join(' / ')
   console.log(`${skews.length} crossings of a seam, at load ${loadavg()[0].toFixed(1)}; median / 99% / worst:`)
   console.log(`skew between neighbouring screens   ${told(skews)}`)
   console.log(`one frame's error, pixels included  ${told(errors)}`)
   console.log(`time for which a frame stays up     ${told(frameMs)}`)
-  return skews.length > 0 && Math.max(...skews) <= MAX_SKEW_MS
+  return Math.max(...skews) <= MAX_SKEW_MS
 }
 
 /** Runs in a screen: its first frame after that time. */
