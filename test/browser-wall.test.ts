@@ -103,51 +103,56 @@ test(
   }
 )
 
-test('screens are no avatars, follow a teleport, and outlast a stall, a reload and a hidden leader', LONG, async () => {
-  const host = await startPeer(['--world', 'empty', '--name', 'Host', '--private'])
-  const profile = await newVisitor()
-  const leader = await openWorld(profile, host.ready.url)
-  const links = await startWall(leader)
-  const [tab, far] = [await openScreen(profile, links[0]), await openScreen(await newVisitor(), links[1])]
-  await layFloor(leader, 'red')
-  for (const screen of [tab, far]) await shows(screen, 'red')
-  expect(await namesInView(leader)).toEqual(['Host'])
-  expect([await tab.isVisible('#hud'), await notice(tab)]).toEqual([false, ''])
-  const persons = await Promise.all([leader, tab].map(page => page.evaluate(() => window.vorld.id.split('.')[0])))
-  expect(persons[1]).not.toBe(persons[0])
+// The second is plain HTTP, as between machines, where there are no locks.
+test.for(['127.0.0.1', 'wall.test'])(
+  'at %s, screens follow unseen through stalls, jumps and reloads',
+  LONG,
+  async name => {
+    const host = await startPeer(['--world', 'empty', '--name', 'Host', '--private'])
+    const profile = await newVisitor()
+    const leader = await openWorld(profile, host.ready.url.replace('127.0.0.1', name))
+    const links = await startWall(leader)
+    const [tab, far] = [await openScreen(profile, links[0]), await openScreen(await newVisitor(), links[1])]
+    await layFloor(leader, 'red')
+    for (const screen of [tab, far]) await shows(screen, 'red')
+    expect(await namesInView(leader)).toEqual(['Host'])
+    expect([await tab.isVisible('#hud'), await notice(tab)]).toEqual([false, ''])
+    const persons = await Promise.all([leader, tab].map(page => page.evaluate(() => window.vorld.id.split('.')[0])))
+    expect(persons[1]).not.toBe(persons[0])
 
-  const thaw = await freeze(tab)
-  const away: Vector3 = [3000, 0, -2000]
-  await leader.evaluate(place => window.vorld.teleport(place), away)
-  await layFloor(leader, 'blue')
-  await shows(far, 'blue')
-  await thaw()
-  await shows(tab, 'blue')
-  for (const screen of [tab, far])
-    await expect.poll(async () => distance(await ownPosition(screen), away)).toBeLessThan(5)
-  await leader.evaluate(([x, , z]) => window.vorld.sculpt({ position: [x + 40, 0, z], radius: 8, by: 3 }), away)
-  await expect.poll(() => far.evaluate(([x, , z]) => window.vorld.groundAt(x + 40, z), away)).toBeCloseTo(3, 0)
-  // From outside a room, nobody sees who is in it.
-  await leader.evaluate(position => window.vorld.spawn({ position, size: [50, 30, 50], container: true }), away)
-  await layFloor(leader, 'blue')
-  await far.reload()
-  await shows(far, 'blue')
+    const thaw = await freeze(tab)
+    const away: Vector3 = [3000, 0, -2000]
+    await leader.evaluate(place => window.vorld.teleport(place), away)
+    await layFloor(leader, 'blue')
+    await shows(far, 'blue')
+    await thaw()
+    await shows(tab, 'blue')
+    for (const screen of [tab, far])
+      await expect.poll(async () => distance(await ownPosition(screen), away)).toBeLessThan(5)
+    await leader.evaluate(([x, , z]) => window.vorld.sculpt({ position: [x + 40, 0, z], radius: 8, by: 3 }), away)
+    await expect.poll(() => far.evaluate(([x, , z]) => window.vorld.groundAt(x + 40, z), away)).toBeCloseTo(3, 0)
+    // From outside a room, nobody sees who is in it.
+    await leader.evaluate(position => window.vorld.spawn({ position, size: [50, 30, 50], container: true }), away)
+    await layFloor(leader, 'blue')
+    await far.reload()
+    await shows(far, 'blue')
 
-  await leader.goto('about:blank')
-  for (const screen of [tab, far]) await says(screen, 'Waiting for the page that leads')
-  await leader.goBack()
-  await entered(leader)
-  for (const screen of [tab, far]) await follows(screen)
+    await leader.goto('about:blank')
+    for (const screen of [tab, far]) await says(screen, 'Waiting for the page that leads')
+    await leader.goBack()
+    await entered(leader)
+    for (const screen of [tab, far]) await follows(screen)
 
-  // A headless browser hides no tab, so this does what hiding does.
-  await leader.evaluate(() => {
-    Object.defineProperty(document, 'hidden', { value: true })
-    window.requestAnimationFrame = () => 0
-    document.dispatchEvent(new Event('visibilitychange'))
-  })
-  await layFloor(leader, 'magenta')
-  for (const screen of [tab, far]) await shows(screen, 'magenta')
-})
+    // A headless browser hides no tab, so this does what hiding does.
+    await leader.evaluate(() => {
+      Object.defineProperty(document, 'hidden', { value: true })
+      window.requestAnimationFrame = () => 0
+      document.dispatchEvent(new Event('visibilitychange'))
+    })
+    await layFloor(leader, 'magenta')
+    for (const screen of [tab, far]) await shows(screen, 'magenta')
+  }
+)
 
 test('only those with the key follow, until the wall is stopped; also where there are no teleports', LONG, async () => {
   const host = await startPeer(['--world', 'empty', '--no-teleports', '--aoi', '20'])

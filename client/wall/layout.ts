@@ -9,7 +9,7 @@ const KINDS = {
   cave: ['room'],
   corners: []
 }
-export const DEFAULTS = { width: 0.6, room: 3, delay: 0.1 }
+const DEFAULTS = { width: 0.6, room: 3, delay: 0.1 }
 const [MIN_METRES, MAX_METRES] = [0.01, 1000]
 /** Degrees that a wall fills at most, unless its distance is given. */
 const FIELD = { across: 110, up: 55 }
