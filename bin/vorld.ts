@@ -17,6 +17,7 @@ import { addSimCommand } from './commands/sim.js'
 import { addSipCommand } from './commands/sip.js'
 import { addSiteCommand } from './commands/site.js'
 import { addStormCommand } from './commands/storm.js'
+import { addStreamCommand } from './commands/stream.js'
 import { addSwarmCommand } from './commands/swarm.js'
 import { watchOutput } from './terminal/output.js'
 import { messageOf, warn } from './terminal/printable.js'
@@ -44,6 +45,7 @@ addCheckCommand(program)
 addImportCommand(program)
 addDisCommand(program)
 addSipCommand(program)
+addStreamCommand(program)
 addSimCommand(program)
 addStormCommand(program)
 addExperimentCommands(program)

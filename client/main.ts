@@ -10,6 +10,7 @@ import { setUpHelp } from './hud/help.js'
 import { iceServersIn } from './hud/ice-link.js'
 import { drawMinimap } from './hud/minimap.js'
 import { setUpInspector } from './hud/network.js'
+import { showNoWebGl } from './hud/no-webgl.js'
 import { startInteraction } from './interaction/interaction.js'
 import { setUpInvite } from './invite/invite.js'
 import { surveyLand } from './land/survey.js'
@@ -76,7 +77,7 @@ function start({ peer, isSite }: Entry): void {
   const onResume = showPauses(peer)
 
   const screen = Screen.open(canvas)
-  element('no-webgl').hidden = screen !== undefined
+  if (!screen) showNoWebGl(peer, visit.signal)
   const stage = screen && createStage(screen, terrain, peer, new Faces(voice.videoOf))
   const wear = setUpWardrobe(peer, field => importChosen(peer, field))
   const buildPanel = setUpBuildPanel({ peer, around, surface: canvas, stage, wear })

@@ -1,11 +1,10 @@
 import { chromium } from 'playwright-core'
+import { CHROMIUM_NAMES, UNWANTED_FEATURES } from './chromium-traits.js'
 import { findOnPath, installWithApt, isProgram, namedProgram } from './programs.js'
 import { npm } from './run.js'
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable']
-
 function search() {
-  return namedProgram('VORLD_CHROMIUM') ?? findOnPath(NAMES) ?? [chromium.executablePath()].find(isProgram)
+  return namedProgram('VORLD_CHROMIUM') ?? findOnPath(CHROMIUM_NAMES) ?? [chromium.executablePath()].find(isProgram)
 }
 
 /** The browser for tests: the one that VORLD_CHROMIUM names, else one on PATH, else Playwright's. */
@@ -25,18 +24,11 @@ export function provideChromium() {
   return findChromium()
 }
 
-/** This list replaces Playwright's own. */
-const UNWANTED = [
-  // These send multicast, or call home.
-  ['WebRtcHideLocalIpsWithMdns', 'MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'AimEnabled'],
-  // Each window would spend a second of CPU on an address bar that nobody sees.
-  ['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'SpareRendererForSitePerProcess']
-].flat()
-
 /** For WebRTC on loopback, WebGL in software, a microphone that beeps, and no calls home. */
 export const FLAGS = [
   '--allow-loopback-in-peer-connection',
-  `--disable-features=${UNWANTED.join()}`,
+  // This list replaces Playwright's own.
+  `--disable-features=${UNWANTED_FEATURES.join()}`,
   '--disable-background-networking',
   '--disable-quic',
   '--enable-unsafe-swiftshader',

@@ -24,7 +24,7 @@ const ORDER = [
   // A caller speaks to pages through kit/voice.
   'src/gateways/sip: audio phone avatar .',
   'client: offline/worker offline avatar ui hud objects land mission people sound ride scene voice build interaction profile trade invite door wall .',
-  'bin: terminal rpc bots peer commands/dis commands/sip commands/sim commands/recover commands .'
+  'bin: terminal rpc bots peer stream/pages stream/chromium stream commands/dis commands/sip commands/sim commands/recover commands .'
 ].flatMap(row => {
   const [parent, ...names] = row.split(/:? /)
   return names.map(name => join(parent, name))

@@ -1,4 +1,4 @@
-// Finds the programs that tests need, and installs Debian's where that is possible.
+// Finds the programs that tests and `vorld stream` need, and installs Debian's where that is possible.
 import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { run } from './run.js'

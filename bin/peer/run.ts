@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import type { EnterOptions } from '../../src/index.js'
 import { enterSteered, type Entered } from '../../src/peer/enter.js'
 import { nodePlatform } from '../../src/platform/node/platform.js'
+import type { Platform } from '../../src/platform/platform.js'
 import { runBots, type BotFlags } from '../bots/run.js'
 import { standardInput } from '../rpc/input.js'
 import { servePeer } from '../rpc/methods.js'
@@ -23,6 +24,8 @@ export interface Extras extends BotFlags {
   behaviours?: string[]
   rpc?: boolean
   watch?: boolean
+  /** In place of Node's usual one. */
+  platform?: Platform
 }
 
 /** Further work for a peer, until `signal` aborts. `tell` prints a line. */
@@ -43,7 +46,7 @@ export async function runPeer(options: EnterOptions, extras: Extras, job?: Job):
   const onAnswer = (answer: string): void => warn(`give this answer to the maker of the code: ${answer}`)
   const entered = await enterSteered(
     { ...options, behaviours, onAnswer, signal: stop.signal },
-    watch?.platform ?? nodePlatform
+    watch?.platform ?? extras.platform ?? nodePlatform
   ).catch((error: unknown) => (stop.signal.aborted ? undefined : rethrow(error)))
   if (!entered) return
   const { peer } = entered

@@ -15,6 +15,8 @@ const NO_RELAY = 'Nobody here can be reached from outside, and this world has no
 export function setUpInvite(peer: Peer, isSite: boolean): (event: HashChangeEvent) => boolean {
   const [dialog, problem, codes] = [dialogOf('invite'), element('invite-problem'), setUpCodes(peer)]
   const hand = handoutOf({ field: 'link', copy: 'copy', qr: 'code' })
+  // A streamed page's own address leads nowhere, so it is told the stream's.
+  const page = new URL(document.documentElement.dataset.address ?? location.href)
   let tests = 0
 
   const showProblem = (text: string): void => {
@@ -26,16 +28,16 @@ export function setUpInvite(peer: Peer, isSite: boolean): (event: HashChangeEven
   const refresh = (): void => {
     const test = ++tests
     const hasRelays = peer.network.rendezvous.length > 0
-    hand(linkTo(isSite ? '' : peer.invite))
+    hand(linkTo(isSite ? '' : peer.invite, page))
     showProblem('')
     peer.testInvite().then(
       // Then a Node peer is near, of which the site's own link knows nothing.
-      () => isSite && !hasRelays && hand(linkTo(peer.invite)),
+      () => isSite && !hasRelays && hand(linkTo(peer.invite, page)),
       (error: unknown) => test === tests && showProblem(hasRelays ? messageOf(error) : NO_RELAY)
     )
   }
 
-  element('invite-local').hidden = !/^(localhost|127\..*|\[::1\])$/.test(location.hostname)
+  element('invite-local').hidden = !/^(localhost|127\..*|\[::1\])$/.test(page.hostname)
   onPress(element('invite-open'), () => {
     refresh()
     dialog.showModal()

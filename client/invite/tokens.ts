@@ -7,6 +7,6 @@ export const isCode = (token: string): boolean => token.startsWith('vorldcode')
 export const isAnswer = (token: string): boolean => token.startsWith('vorldanswer')
 
 /** This page's address with that token, or with none if it is empty. */
-export function linkTo(token: string): string {
-  return Object.assign(new URL(location.href), { hash: token }).href
+export function linkTo(token: string, page: { href: string } = location): string {
+  return Object.assign(new URL(page.href), { hash: token }).href
 }

@@ -16,8 +16,8 @@ export function keepToFewCodecs(transceiver: RTCRtpTransceiver, kind: 'audio' | 
   if (codecs?.length) transceiver.setCodecPreferences(codecs)
 }
 
-export async function describe(connection: RTCPeerConnection): Promise<string> {
-  await connection.setLocalDescription()
+export async function describe(connection: RTCPeerConnection, edited?: RTCSessionDescriptionInit): Promise<string> {
+  await connection.setLocalDescription(edited)
   await new Promise(resolve => {
     setTimeout(resolve, connection.iceGatheringState === 'complete' ? 0 : GATHER_MS)
     connection.addEventListener('icecandidate', ({ candidate }) => candidate ?? resolve(undefined))

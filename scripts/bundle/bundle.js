@@ -7,6 +7,7 @@ import { ROOT } from '../run.js'
 import { licences } from './licences.js'
 import { browserFiles, levelBinaries, nodeFiles } from './located-files.js'
 import { oneFirstChunk } from './first-chunk.js'
+import { bundleStreamPages } from './stream-pages.js'
 import { trimForBrowsers, trimForNode } from './trim.js'
 
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
@@ -63,6 +64,7 @@ const forNode = [['vorld', command], ...entriesOf('node')]
 /** `ws` does without them. */
 const accelerators = ['bufferutil', 'utf-8-validate']
 await Promise.all([
+  bundleStreamPages(),
   bundle('node', forNode, [...installed, ...accelerators], [trimForNode(), nodeFiles(command), levelBinaries()]),
   bundle(
     'browser',

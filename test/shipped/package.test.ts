@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest'
 import { newVisitor, openWorld } from '../pages.js'
 import { ROOT, Running } from '../processes.js'
 import { startPeer } from '../rpc-peer.js'
+import { startStream, watch } from '../streams.js'
 import { testBundlers } from './bundlers.js'
 import { testCommands } from './commands.js'
 
@@ -36,6 +37,12 @@ describe.each(['tarball', 'git'])('installed from %s', source => {
     const host = await startPeer([], program)
     await openWorld(await newVisitor(), host.ready.url, 'Ann')
     await expect.poll(() => host.namesInView()).toEqual(['Ann'])
+  })
+
+  test('vorld stream shows the world as video', async () => {
+    const host = await startPeer([], program)
+    await watch((await startStream(['--join', host.ready.invite], program)).url)
+    expect(await host.look()).toHaveLength(1)
   })
 
   test('Node and browsers get the same names, and nothing inside can be imported', async () => {

@@ -1,4 +1,5 @@
 // A Node peer listens on TCP, on WebSockets beside its page, and on WebRTC-direct.
+import type { RequestListener } from 'node:http'
 import { createServer } from 'node:https'
 import { tcp } from '@libp2p/tcp'
 import { nameOf, hostIn } from '../../net/node/addresses.js'
@@ -21,7 +22,10 @@ import { withSafeClose } from '../../net/patches/webrtc-direct.js'
 import { createWebRtcCertificate, pageCertificate } from './certificates.js'
 import { loadWebRtc } from './webrtc.js'
 
-export const nodePlatform: Platform = {
+/** `base` is the path of the public URL. */
+type PageServer = (base: string | undefined, invite: () => string | undefined) => RequestListener
+
+export const nodePlatformServing = (serve: PageServer): Platform => ({
   openStore: openFolder,
   readPerson: readFolderPerson,
   writePerson: writeFolderPerson,
@@ -47,9 +51,7 @@ export const nodePlatform: Platform = {
     const proxy = { isExpected: publicUrl !== undefined, trusted: trustProxy }
 
     const webSockets = webSocketsWithPage({
-      page: hasPage
-        ? servePage(clientFolder(), invite, publicUrl?.pathname)
-        : (_, response) => void response.writeHead(404).end(),
+      page: hasPage ? serve(publicUrl?.pathname, invite) : (_, response) => void response.writeHead(404).end(),
       secure: forPage ? () => createServer({ key: forPage.privateKey, cert: forPage.pem }) : ownServer,
       sourceOf: request => sourceOf(request, proxy)
     })
@@ -84,4 +86,6 @@ export const nodePlatform: Platform = {
       keep: { ports, certificate, pageCertificate: forPage ?? kept.pageCertificate }
     }
   }
-}
+})
+
+export const nodePlatform = nodePlatformServing((base, invite) => servePage(clientFolder(), invite, base))
