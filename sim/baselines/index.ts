@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import type { Overlay } from '../../overlay/index.js'
 import { Simulation, type OverlayFactory } from '../engine/simulation.js'
 import { InputError } from '../kernel/errors.js'
+import { checkParameters } from '../kernel/parameters.js'
 import type { Settings } from '../kernel/settings.js'
 import type { Team } from '../kernel/team.js'
 import type { Usage } from '../metrics/traffic.js'
@@ -66,17 +67,8 @@ export async function loadProtocol(name: string): Promise<Protocol | undefined> 
 
 /** Its defaults, under what was given. */
 function parametersOf({ parameters, limits }: Protocol, given: Parameters = {}): Parameters {
-  const names = Object.keys({ tickMs: 0, ...parameters })
-  const unknown = Object.keys(given).find(name => !names.includes(name))
-  if (unknown !== undefined)
-    throw new InputError(`the protocol has no parameter ${unknown}; it has ${names.join(', ')}`)
   const all: Parameters = { ...parameters, ...given }
-  for (const [name, { least = 0, most = Infinity, isWhole }] of Object.entries<Limit>({ tickMs: TICK, ...limits })) {
-    const value = all[name]
-    if (value === undefined || (value >= least && value <= most && (!isWhole || Number.isInteger(value)))) continue
-    const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`
-    throw new InputError(`the parameter ${name} must be ${isWhole ? 'a whole number, ' : ''}${range}`)
-  }
+  checkParameters(all, Object.keys({ tickMs: 0, ...parameters }), { tickMs: TICK, ...limits })
   return all
 }
 

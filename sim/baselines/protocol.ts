@@ -1,4 +1,7 @@
 // What a protocol implements to run in Vorld's place. Times are milliseconds, and places are metres on the ground.
+import type { Limit, Parameters } from '../kernel/parameters.js'
+
+export type { Limit, Parameters }
 
 /** Names a peer or a server. One may be written to only after it has been heard from or heard of. */
 export type Address = number
@@ -30,14 +33,6 @@ export interface World {
   readonly maxSpeed: number
   /** The square that the avatars keep to: its corner and its side. */
   readonly area: { readonly x: number; readonly z: number; readonly size: number }
-}
-
-export type Parameters = Readonly<Record<string, number>>
-
-export interface Limit {
-  readonly least?: number
-  readonly most?: number
-  readonly isWhole?: boolean
 }
 
 /** A dial had no answer for 6 s, the other end was silent for 5 s, or it hung up. */
