@@ -119,6 +119,8 @@ export class Matrix extends RowReader {
   private columnsOf(heads: readonly string[]): number[] | undefined {
     const columns = new Map(heads.map((name, column) => [plain(name), column]))
     const order = this.lines.map(({ name }) => columns.get(plain(name)) ?? -1)
+    if (order.every(column => column < 0))
+      this.notes.warn(`${this.notes.path}: no row is named like a column, so both are taken to be in one order`)
     // In their places, some may be spelt otherwise or be the same.
     if (this.lines.every(({ name }, at) => order[at] < 0 || plain(name) === plain(heads[at]))) return undefined
     const seen = new Set<number>()

@@ -14,6 +14,8 @@ const DOUBTFUL_MS = 2
 const ASYMMETRY = 0.1
 /** The most places through which a detour is sought. */
 const MAX_DETOURS = 256
+/** Milliseconds that tools write where a probe had no answer. */
+const PLACEHOLDERS = new Set([9999, 65_535, 99_999, 999_999])
 const MEDIAN_SAMPLES = 100_000
 
 export interface Measured {
@@ -32,9 +34,10 @@ export function sharedMatrix(count: number): Float32Array {
 }
 
 export function placesFrom(measured: Measured, notes: Notes): Places {
-  const { names, lines, rows } = measured
+  const { names, lines } = measured
   const { path, warn } = notes
-  const unit = notes.unit ?? measured.unit ?? guessUnit(rows, notes)
+  const unit = notes.unit ?? measured.unit ?? guessUnit(measured.rows, notes)
+  const rows = unit === 'ms' ? measured.rows.map(withoutPlaceholders) : measured.rows
   const toOneWayMs = { ...MS_IN, ns: 1e-6 }[unit] / (measured.isOneWay ? 1 : 2)
   const kept = measuredPlaces(rows)
   if (kept.length === 0) throw new InputError(`${path} has no round trip between two places`)
@@ -68,6 +71,10 @@ export function placesFrom(measured: Measured, notes: Notes): Places {
     warn(`${path}: ${missing} of ${pairs} pairs are missing, and take the shortest way through a third place`)
   if (uneven > 0) warn(`${path}: ${uneven} of ${pairs} pairs differ by direction, and take the mean of both`)
   return { weights: kept.map(() => 1), oneWayMs }
+}
+
+function withoutPlaceholders(row: Float32Array): Float32Array {
+  return row.map(ms => (PLACEHOLDERS.has(ms) ? NaN : ms))
 }
 
 /** A 0 beside a real figure is a gap, as in a triangle that is padded with zeros. */

@@ -123,6 +123,22 @@ test('a missing pair goes through a third place, a diagonal holds, and a unit is
   expect(read('60').roundTrips).toEqual([60])
 })
 
+test('9999 ms is a missing pair, and 9999 microseconds a round trip', () => {
+  const table = '0,40,9999 / 40,0,80 / 9999,80,0'
+  expect(read(table)).toMatchObject({
+    roundTrips: [10, 40, 120, 40, 10, 80, 120, 80, 10],
+    warnings: expect.stringContaining('1 of 3 pairs are missing')
+  })
+  expect(read(table, 'us').warnings).toBe('')
+})
+
+test('rows that are named unlike all columns are taken in order, with a warning', () => {
+  expect(read(',London,Paris / LON,0,40 / PAR,40,0')).toMatchObject({
+    roundTrips: [10, 40, 40, 10],
+    warnings: expect.stringContaining('no row is named like a column')
+  })
+})
+
 test.each([
   ['name,latitude,longitude,weight / a,0,0,3 / b,0,-90,1', [3, 1]],
   ['Our users / Lng;City;Country;Lat / 0,0;a;x;0 / 0;b;y;90,0° S', [1, 1]],
