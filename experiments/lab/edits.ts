@@ -23,6 +23,8 @@ type Note = { id: string; stamp: number; atMs: number }
 export interface Diary {
   made: Array<Note & { position: Readonly<Vector3> }>
   seen: Note[]
+  /** Edits whose call failed, as it does when the machine is overloaded. */
+  failed: number
 }
 
 /** A user's answers: `edit` scatters its objects over the town and begins, and `diary` says what has happened since. */
@@ -32,14 +34,14 @@ export function editorOf(
 ): { edit(): Promise<void>; diary(): Diary } {
   const { seed, index, epochMs } = settings
   const [random, motionAt] = [seededRandom(-1000 * seed - index), walkOf(settings)]
-  const diary: Diary = { made: [], seen: [] }
+  const diary: Diary = { made: [], seen: [], failed: 0 }
 
   function editOne(): void {
     const atMs = Date.now()
     const near = things.inView().filter(({ position }) => distance(position, motionAt(atMs).position) < AOI)
     const { id, position } = near[Math.floor(random() * near.length)] ?? {}
     if (id) diary.made.push({ id, position, stamp: atMs - epochMs, atMs })
-    if (id) things.set(id, atMs - epochMs)
+    if (id) Promise.resolve(things.set(id, atMs - epochMs)).catch(() => diary.failed++)
     setTimeout(editOne, EDIT_MS * (0.5 + random()))
   }
 
@@ -56,7 +58,7 @@ export function editorOf(
   }
 }
 
-export type Delays = Record<'arrivals' | 'shown' | 'medianMs' | 'slowMs', number>
+export type Delays = Record<'arrivals' | 'failed' | 'shown' | 'medianMs' | 'slowMs', number>
 
 /** Of each edit in that time, to each other user who had its object within the radius. A later edit may stand in for it. */
 export function delaysOf(
@@ -72,5 +74,6 @@ export function delaysOf(
       .map(({ seen }) => (seen.find(one => one.id === id && one.stamp >= stamp)?.atMs ?? Infinity) - atMs)
   )
   const shown = delays.filter(ms => ms <= LATE_MS).length / delays.length
-  return { arrivals: delays.length, shown, medianMs: quantile(delays, 0.5), slowMs: quantile(delays, 0.99) }
+  const failed = users.reduce((sum, user) => sum + user.failed, 0)
+  return { arrivals: delays.length, failed, shown, medianMs: quantile(delays, 0.5), slowMs: quantile(delays, 0.99) }
 }

@@ -149,8 +149,8 @@ export const openVorldTown = (count: number, line?: Line): Promise<Town> =>
 export function described({ near, recall, drift, up, down, core, mostUp, mostCore, delays }: Figures): string {
   const rate = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB/s`
   const share = (part: number, digits = 1): string => `${(100 * part).toFixed(digits)}%`
-  const edits = ({ shown, arrivals, medianMs, slowMs }: Delays): string =>
-    `${share(shown, 2)} of ${arrivals} edits shown, after ${medianMs} ms, and 99% within ${slowMs} ms; `
+  const edits = ({ shown, arrivals, failed, medianMs, slowMs }: Delays): string =>
+    `${share(shown, 2)} of ${arrivals} edits shown, after ${medianMs} ms, and 99% within ${slowMs} ms; ${failed} calls failed; `
   return (
     `${share(recall, 2)} of ${near.toFixed(1)} neighbours seen, ${(100 * drift).toFixed(1)} cm off; ` +
     (delays ? edits(delays) : '') +
