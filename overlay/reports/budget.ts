@@ -5,6 +5,8 @@ import { UplinkRate } from './uplink-rate.js'
 /** Beyond this many in the radius, far avatars are mostly hidden behind near ones. */
 const CROWD = 30
 const MAX_CROWD_STRETCH = 6
+/** The farthest are hidden best, so a crowd stretches their error by this share more. */
+const FAR_CROWD_SHARE = 0.6
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 16
 const COARSENESS_STEP = 1.3
@@ -84,7 +86,8 @@ export class Budget {
 
   /** By how much the allowed error grows at `share` of the radius. */
   stretchAt(share: number): number {
-    return this.crowdStretch * (1 + (this.coarseness - 1) * share)
+    const { crowdStretch } = this
+    return (crowdStretch + FAR_CROWD_SHARE * (crowdStretch - 1) * share) * (1 + (this.coarseness - 1) * share)
   }
 
   earn(now: number): void {
