@@ -116,7 +116,9 @@ async function simulate(flags: SimFlags): Promise<void> {
     throw new Error('the protocol ended the run')
   } catch (error) {
     const isFull = (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY'
-    throw isFull ? new Error(`the run needs more than this machine's ${HEAP_MEBIBYTES} MiB of memory`) : error
+    throw isFull
+      ? new Error(`the run needs more than the ${HEAP_MEBIBYTES} MiB of memory that this machine allows`)
+      : error
   } finally {
     bar.clear()
   }
