@@ -71,6 +71,9 @@ test('a page without WebGL is led to the stream, rides through the world, and is
   await host.call('spawn', { position, shape: 'box', size: [3, 3, 3], props })
   await expect.poll(shareOfRed(page)).toBeGreaterThan(0.01)
 
+  const shape = () => page.$eval('video', video => video.videoWidth / video.videoHeight)
+  await expect.poll(shape).toBeCloseTo(1.5, 1)
+
   await expect.poll(stateOf(await openThin(stream.url))).toMatch(/^This stream is full: it has room for 1 viewer/)
   const apply = (origin, body) => fetch(`${stream.url}viewers`, { method: 'POST', headers: { origin }, body })
   const { origin } = new URL(stream.url)

@@ -25,6 +25,7 @@ export function addStreamCommand(program: Command): void {
         .argParser(pixels)
         .default(pixels('960x540'), '960x540')
     )
+    .option('--https', 'serve the page over HTTPS; each viewer must accept the certificate')
     .option('--no-sandbox', "switch off Chromium's sandbox, as it needs to run as root")
   addReachFlags(command).action(async (flags: PeerFlags & StreamSettings) => {
     const options = toEnterOptions(flags)

@@ -91,6 +91,11 @@ export class InputReplay {
     return undefined
   }
 
+  /** Chromium fits the tab to its window whenever that is laid out, as for its bar about the filming. */
+  keepSize({ width, height }: Partial<Size>): void {
+    if (width !== this.size.width || height !== this.size.height) resize(this.tab, this.size).catch(ignore)
+  }
+
   private replay(input: Input): Array<Promise<void>> {
     switch (input.type) {
       case 'key':

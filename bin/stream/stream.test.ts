@@ -77,6 +77,12 @@ describe('input', () => {
     ])
   })
 
+  test('a picture that has lost its size gets it back', () => {
+    const { sent, input } = replay()
+    for (const width of [400, 780]) input.keepSize({ width, height: 200 })
+    expect(sent).toMatchObject([{ method: 'Emulation.setDeviceMetricsOverride', width: 400, height: 200 }])
+  })
+
   test('a picture of any shape stays within its pixels', () => {
     const side = fc.nat(100_000)
     const fits = fc.property(side, side, fc.integer({ min: 57_600, max: 8_294_400 }), (wide, high, most) => {

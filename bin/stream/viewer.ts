@@ -108,6 +108,8 @@ export class Viewer {
         return this.end(this.isConnected ? 'The video connection was lost.' : NO_PATH)
       case 'typing':
         return this.tell(report)
+      case 'picture':
+        return this.input?.keepSize(report)
       case 'connected':
         this.isConnected = true
         return this.stir()

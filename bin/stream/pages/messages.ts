@@ -35,6 +35,7 @@ export type Report =
   | { type: 'entered' | 'connected' | 'lost' | 'crashed' }
   | { type: 'refused'; reason: string }
   | { type: 'typing'; isTyping: boolean }
+  | ({ type: 'picture' } & Partial<Size>)
   | { type: 'input'; text: string }
 
 export const MAX_TEXT_LENGTH = 256

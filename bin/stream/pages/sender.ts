@@ -4,6 +4,7 @@ import { MAX_INPUT_LENGTH, MAX_SIDE, report } from './messages.js'
 
 const FRAME_RATE = 30
 const MAX_BITS_PER_SECOND = 2_500_000
+const MEASURE_MS = 200
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false, channelCount: 2 }
 
 let connection: RTCPeerConnection
@@ -14,6 +15,10 @@ export async function offer(iceServers: RTCIceServer[]): Promise<string> {
     video: { frameRate: FRAME_RATE, width: { max: MAX_SIDE }, height: { max: MAX_SIDE } },
     audio: UNPROCESSED
   })
+  setInterval(() => {
+    const { width, height } = tab.getVideoTracks()[0].getSettings()
+    report({ type: 'picture', width, height })
+  }, MEASURE_MS)
   connection = new RTCPeerConnection({ iceServers, bundlePolicy: 'max-bundle' })
   for (const track of tab.getTracks()) {
     const sendEncodings = track.kind === 'video' ? [{ maxBitrate: MAX_BITS_PER_SECOND }] : undefined

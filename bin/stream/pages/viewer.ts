@@ -88,5 +88,5 @@ for (const [target, name] of [
 addEventListener('pagehide', () => end('You have left.'))
 
 void watch()
-  .catch(console.error)
+  .catch((error: unknown) => visit.signal.aborted || console.error(error))
   .then(() => end(BROKEN))
