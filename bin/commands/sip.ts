@@ -47,7 +47,7 @@ export function addSipCommand(program: Command): void {
       "where the keys from 1 up lead; may be repeated (default: the scene's places)",
       place
     )
-    .option('--max-calls <n>', 'further callers hear that it is busy (default: 16)', integerIn(1, MAX_CALLS))
+    .option('--max-calls <n>', 'further callers hear that it is busy (default: 32)', integerIn(1, MAX_CALLS))
     .option('--silence <s>', 'hang up on a phone that has sent nothing for this long (default: 30)', numberIn(1, 3600))
     .option('--show-numbers', "name callers' avatars after their numbers")
   addPeerFlags(sip).action(async (flags: SipFlags) => (await import('./sip/gateway.js')).runGateway(flags))

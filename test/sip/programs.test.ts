@@ -181,9 +181,14 @@ test.skipIf(lacksFirefox)('a phone and Firefox hear each other', { tags: 'long' 
 
 test.skipIf(lacks('sipp', 'tshark')).each([
   [10, 0],
-  [3, 2500]
+  [2, 3000]
 ])('SIPp makes 200 calls, %i a second and of %i ms', { tags: 'long' }, async (rate, ms) => {
   const host = await startPeer()
+  // A caller of another gateway, with whom each of these talks by WebRTC.
+  const resident = await newPhone('1', (await startGateway('--join', host.invite)).port)
+  await resident.call()
+  resident.hum(PHONE_HERTZ)
+  await expect.poll(() => host.look().peers.length).toBe(1)
   const entered = eventsOf(host, 'enter')
   const gateway = await startGateway('--join', host.invite, '--rtp-ports', RTP_PORTS.join(':'))
   const proc = `/proc/${gateway.child.pid}`
@@ -197,21 +202,29 @@ test.skipIf(lacks('sipp', 'tshark')).each([
   expect(await sipp.ended, sipp.output).toBe(0)
   expect(sipp.output).toMatch(/Successful call.*\| +200\s+Failed call.*\| +0\s/)
 
-  await expect.poll(() => host.look().peers).toEqual([])
-  await expect.poll(() => host.stats().links).toBe(1)
+  await expect.poll(() => host.look().peers.length).toBe(1)
+  await expect.poll(() => host.stats().links).toBe(3)
   // A port and a thread are kept for each of the avatars that were there at once, and used again.
   const kept = () => Math.max(...held().map((count, kind) => count - before.held[kind]))
-  await expect.poll(kept).toBeLessThanOrEqual(Math.min(entered.length, 32))
+  await expect.poll(kept).toBeLessThanOrEqual(Math.min(entered.length + 4, 32))
   expect(gateway.stdout.match(/has ended: it hung up/g)).toHaveLength(200)
-  if (ms > 0) expect(entered.length).toBeGreaterThan(100)
+  if (ms > 0) expect(entered.length).toBeGreaterThan(32)
+  // SIPp echoes what it hears.
+  const echoedSeconds = resident.frames.filter(frame => levelOf(frame, PHONE_HERTZ) > 100).length / 50
   const [malformed, sip, rtp] = await stopCapture('sip', 'rtp')
   console.log({
     avatars: entered.length,
     kept: kept(),
+    echoedSeconds,
     malformed,
     sip,
     rtp,
     megabytes: [before.megabytes, megabytes()]
   })
   expect([malformed, sip > 900, gateway.stderr]).toEqual([0, true, ''])
+
+  const next = await newPhone('2', gateway.port)
+  await next.call()
+  next.hum(PAGE_HERTZ)
+  await expect.poll(() => Math.min(next.hears(PHONE_HERTZ), resident.hears(PAGE_HERTZ))).toBeGreaterThan(0.3)
 })

@@ -54,7 +54,7 @@ function entryOf(text: string, pbx: URI | undefined): [name: string, target: URI
 
 export function settingsOf(flags: SipFlags): LineSettings {
   const { sipHost: host = '127.0.0.1', sipAnnounce: announced = host, acceptFrom, call: calls = [] } = flags
-  const { sipPort: port = 5060, rtpPorts = [49_152, 65_535], maxCalls = 16, silence = 30 } = flags
+  const { sipPort: port = 5060, rtpPorts = [49_152, 65_535], maxCalls = 32, silence = 30 } = flags
   const account = accountOf(flags)
   const entries = (flags.allow ?? []).map(text => entryOf(text, account?.uri))
   const allowed = new Map(entries)

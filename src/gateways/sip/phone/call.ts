@@ -66,9 +66,13 @@ export class Call {
     this.#abandon = statusCode => request.reject({ statusCode })
     request.delegate = { onCancel: () => this.end('it was cancelled', 487) }
     if (!(await this.#open(request.message.callId))) return
-    const body = this.#replyTo(request)
-    if (body) this.#adopt(request.accept({ statusCode: 200, body }).session)
-    else this.end(NO_CODEC, 488)
+    try {
+      const body = this.#replyTo(request)
+      if (body) this.#adopt(request.accept({ statusCode: 200, body }).session)
+      else this.end(NO_CODEC, 488)
+    } catch {
+      this.end('its INVITE is malformed', 400)
+    }
   }
 
   async dial(target: URI): Promise<void> {

@@ -69,7 +69,7 @@ export class Media {
 
   #receive(datagram: Buffer, port: number): void {
     const [packet, { terms }] = [readPacket(datagram), this.negotiation]
-    if (!packet || !terms || packet.ssrc === this.#writer.ssrc) return
+    if (!packet || !terms) return
     const claimedPort = terms.claimed.port
     // One host may carry many calls, as a PBX does. The port that it named wins, and else the first to send.
     if (port === claimedPort || this.#latched?.claimedPort !== claimedPort) this.#latched = { port, claimedPort }
