@@ -6,7 +6,7 @@ import { UplinkRate } from './uplink-rate.js'
 const CROWD = 30
 const MAX_CROWD_STRETCH = 6
 /** The farthest are hidden best, so a crowd stretches their error by this share more. */
-const FAR_CROWD_SHARE = 0.6
+const FAR_CROWD_SHARE = 1.2
 /** Far poses are then down to heartbeats. */
 const MAX_COARSENESS = 16
 const COARSENESS_STEP = 1.3
