@@ -49,7 +49,7 @@ test('without its repair, a partition that outlasts the links never heals', () =
 
 test.each([
   [{ relays: 2 }, 'relays must be 0 or 1'],
-  [{ nearLinks: 2.5 }, 'nearLinks must be a whole number from 0 to 48'],
+  [{ nearLinks: 2.5 }, 'nearLinks must be a whole number, from 0 to 48'],
   [{ looseness: 0 }, 'looseness must be from'],
   [{ constructor: 1 }, 'no parameter constructor; it has looseness, heartbeatMs']
 ])('%j is refused', (parameters, message) => {
