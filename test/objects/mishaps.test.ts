@@ -121,6 +121,24 @@ test('an object outlasts the crash of all that had it, just after they last said
   expect(stage.holders(id)).not.toEqual([])
 })
 
+test('a removal outlasts the crash of all who heard of it, but for one who is far away and no keeper', () => {
+  const stage = new Stage([...TRIO, [10, 10], [20, 0], [20, 10]])
+  const [ada, bo, cy] = [0, 5, 60].map(x => stage.sim.add([x, 0, 5], { hasLastingDisk: false }))
+  stage.wait(8)
+  const id = stage.spawn(ada, { position: [30, 0, 5] })
+  stage.sim.partition({ inside: [ada, bo, cy] })
+  const { all, done } = answers()
+  ada.world.remove(ada.now, id, done)
+  for (let step = 0; step < 100 && all.length === 0; step++) stage.wait(0.1)
+  expect(all).toEqual(['ok'])
+  for (const peer of [ada, bo]) stage.sim.crash(peer)
+  stage.sim.teleport(cy, [400, 0, 0])
+  stage.sim.heal()
+  expect(stage.holders(id)).not.toEqual([])
+  stage.wait(40)
+  expect(stage.holders(id).map(peer => peer.id)).toEqual([])
+})
+
 test('one who comes back does not find an object where it no longer is', () => {
   const stage = new Stage([...TRIO, [5, 5], [400, 0], [410, 0], [420, 5]])
   const [ada, bo] = stage.peers

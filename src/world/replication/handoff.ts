@@ -68,6 +68,7 @@ export class Handoff {
     const times = ensure(this.times, tile, () => ({ keptAt: now, offeredAt: -Infinity, reportedAt: -Infinity }))
     times.keptAt = isKept ? Infinity : Math.min(times.keptAt, now)
     for (const object of tile.parked) {
+      if (this.isShakenRemoval(object)) this.doubted.set(object, object.parkedAt!)
       // List it again if perhaps nobody else has it, or if the scene's definition alone would misplace it.
       if (object.isOfScene ? isKept : !isRemote && this.isInDoubt(object) && !object.hasVanished) store.list(object)
       else if (this.isExpired(object, isKept)) store.evict(object)
@@ -163,7 +164,13 @@ export class Handoff {
   }
 
   private isDoubted(object: LiveObject): boolean {
-    return this.isInDoubt(object) && !object.hasVanished && this.parts.now - object.parkedAt! >= DOUBT_MS
+    return this.isInDoubt(object) && this.parts.now - object.parkedAt! >= DOUBT_MS
+  }
+
+  /** The others who heard of it may have crashed before any keeper did, so its tombstone is handed on like an object. */
+  private isShakenRemoval({ hasVanished, isLasting, parkedAt }: LiveObject): boolean {
+    const isRecent = hasVanished && isLasting && this.parts.now - parkedAt! < UNNOTICED_MS
+    return isRecent && this.lostAt >= parkedAt! - IN_FLIGHT_MS
   }
 
   private isExpired(object: LiveObject, isKept: boolean): boolean {
