@@ -61,7 +61,8 @@ export class Call {
     if (this.#line.isOpen && nowMs - this.#pingedMs >= PING_MS) {
       this.#silentMs += Math.min(nowMs - this.#pingedMs, SILENCE_MS.notice / 4)
       this.#pingedMs = nowMs
-      this.#line.send(encoded({ screenMs: nowMs, ackedMs: this.#ackedMs } satisfies Ping))
+      // After the frame, or the answer would wait for it to be drawn, and the clock be off by half of that.
+      setTimeout(() => this.#line.send(encoded({ screenMs: performance.now(), ackedMs: this.#ackedMs } satisfies Ping)))
       if (this.#silentMs > SILENCE_MS.hangUp) this.#line.close()
     }
     return this.#playback.at(this.#clock.at(nowMs) - delayMs)
