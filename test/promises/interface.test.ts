@@ -36,7 +36,8 @@ test('the types of vorld/testing', async () => {
 })
 
 test('the types of vorld/sim', async () => {
-  const names = 'experiments/library sim/baselines/protocol sim/baselines/reckoning sim/baselines/voronoi'
+  const names =
+    'experiments/library sim/kernel/parameters sim/baselines/protocol sim/baselines/reckoning sim/baselines/voronoi'
   const modules = names.split(' ').map(name => declarationsOf(`../${name}`))
   await expect(modules.join('').replace(/^ *private .*\n/gm, '')).toMatchFileSnapshot('sim.txt')
 })
