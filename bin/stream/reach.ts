@@ -1,10 +1,13 @@
 // Which addresses a viewer's Chromium may use. None of them is the viewer's to choose, but for a public one of its own.
-import { isIP } from 'node:net'
+import { lookup } from 'node:dns'
+import { isIP, type LookupFunction } from 'node:net'
 import { networkInterfaces } from 'node:os'
 import { addressesOf, hostIn, isWebSocket, urlOf } from '../../src/net/node/addresses.js'
+import { iceServerOf } from '../../src/net/node/ice-servers.js'
 import { isPublic } from '../../src/net/node/reach.js'
 import type { Entered } from '../../src/peer/enter.js'
 import { isLoopback } from '../../src/platform/node/ports.js'
+import { lookUpPublic } from '../../src/platform/node/websocket-dialler.js'
 
 const MAX_CANDIDATES = 16
 
@@ -20,18 +23,30 @@ export function isAbroad(host: string): boolean {
   return isIP(host) !== 0 && isPublic(canonical) && !isOwn(canonical)
 }
 
+/** A server that is not trusted was named by the world's founder, and must not lead into this machine's network. */
+export interface Server {
+  url: URL
+  isTrusted: boolean
+}
+
+const turnUrlsOf = (iceServers: readonly string[]): URL[] =>
+  iceServers
+    .flatMap(server => iceServerOf(server).urls)
+    .filter(url => url.startsWith('turn'))
+    .map(url => new URL(url.replace(':', '://')))
+
 /** The servers that the stream's own peer has learnt of from the world, and would itself dial. */
-export async function serversOf({ node, driver, reach, peer }: Entered, iceServers: RTCIceServer[]): Promise<URL[]> {
+export async function serversOf({ node, driver, reach, peer }: Entered, ownIce: readonly string[]): Promise<Server[]> {
   const neighbours = driver.overlay.neighbourhood().peers.flatMap(({ peerRecord }) => peerRecord ?? [])
   const others = [
     ...neighbours.flatMap(contact => addressesOf(contact, ['websockets', 'secure-websockets'])),
     ...(await node.peerStore.all()).flatMap(({ addresses }) => addresses.map(({ multiaddr }) => multiaddr))
   ]
-  const turnUrls = iceServers.flatMap(({ urls }) => urls).filter(url => url.startsWith('turn'))
+  const peers = [...node.getMultiaddrs(), ...others.filter(address => reach.mayDial(address))].filter(isWebSocket)
   return [
-    ...[...node.getMultiaddrs(), ...others.filter(address => reach.mayDial(address))].filter(isWebSocket).map(urlOf),
-    ...peer.network.rendezvous.filter(url => reach.mayUseRelay(url)).map(url => new URL(url)),
-    ...turnUrls.map(url => new URL(url.replace(':', '://')))
+    ...[...peers.map(urlOf), ...turnUrlsOf(ownIce)].map(url => ({ url, isTrusted: true })),
+    ...peer.network.rendezvous.map(url => ({ url: new URL(url), isTrusted: reach.trustsRelay(url) })),
+    ...turnUrlsOf(peer.network.iceServers).map(url => ({ url, isTrusted: !reach.isExposed }))
   ]
 }
 
@@ -39,6 +54,18 @@ const USUAL_PORTS: Record<string, number> = { 'ws:': 80, 'wss:': 443, 'turn:': 3
 
 export const leadsTo = (url: URL, host: string, port: number): boolean =>
   hostIn(url) === host && Number(url.port || USUAL_PORTS[url.protocol]) === port
+
+/** How to resolve a host that may be reached. `isExposed` says that the world has public addresses. */
+export function lookUpFor(
+  servers: readonly Server[],
+  isExposed: boolean,
+  host: string,
+  port: number
+): LookupFunction | undefined {
+  const named = servers.filter(({ url }) => leadsTo(url, host, port))
+  if (named.some(({ isTrusted }) => isTrusted) || (isExposed && isAbroad(host))) return lookup
+  return named.length > 0 && isIP(host) === 0 ? lookUpPublic : undefined
+}
 
 /** A session description with only those UDP candidates that pass. */
 export function withCandidates(sdp: string, passes: (address: string, type: string) => boolean): string {

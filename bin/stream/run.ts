@@ -14,7 +14,7 @@ import { Chromium, findProgram, tryOut } from './chromium/launch.js'
 import { PAGE_ORIGINS, startProxy } from './chromium/proxy.js'
 import { fitted } from './input.js'
 import { offerStream } from './offer.js'
-import { isAbroad, leadsTo, serversOf } from './reach.js'
+import { lookUpFor, serversOf } from './reach.js'
 import { Seats } from './seats.js'
 import { serveStream, type Stream } from './server.js'
 import { Viewer } from './viewer.js'
@@ -41,10 +41,9 @@ export async function runStream(options: EnterOptions, settings: StreamSettings)
   const seats = new Seats(viewers, text => log(text))
 
   const iceOf = ({ peer }: Entered): RTCIceServer[] => [...ownIce, ...peer.network.iceServers].map(iceServerOf)
-  const proxy = await startProxy(async (target, port) => {
-    const servers = world ? await serversOf(world, iceOf(world)) : []
-    return servers.some(url => leadsTo(url, target, port)) || (!!world?.reach.isExposed && isAbroad(target))
-  })
+  const proxy = await startProxy(
+    async (target, port) => world && lookUpFor(await serversOf(world, ownIce), world.reach.isExposed, target, port)
+  )
   // Behind a proxy the page is on loopback, while the video must still come from outside.
   const isEverywhere = /^[0.:]+$/.test(host) || (publicUrl !== undefined && isLoopback(host))
   const listensOn = (address: string): boolean => isEverywhere || address === host

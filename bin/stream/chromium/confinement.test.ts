@@ -1,4 +1,5 @@
 // The page's tab as a viewer gets it, but with a script in it, which no viewer has.
+import { lookup } from 'node:dns'
 import { once } from 'node:events'
 import { readdirSync } from 'node:fs'
 import { createServer } from 'node:http'
@@ -18,7 +19,9 @@ test("nothing in the page's tab reaches the browser, the disk or another port", 
   const other = createServer().on('connection', socket => (knocks++, socket.destroy()))
   await once(other.listen(0, '127.0.0.1'), 'listening')
   const elsewhere = `127.0.0.1:${other.address().port}`
-  const proxy = await startProxy(async (_, port) => port === Number(new URL(host.ready.url).port))
+  const proxy = await startProxy(async (_, port) =>
+    port === Number(new URL(host.ready.url).port) ? lookup : undefined
+  )
   const chromium = new Chromium({ path: findChromium(), hasSandbox: process.getuid?.() !== 0 }, proxy.port)
   onTestFinished(() => (other.close(), proxy.close(), chromium.stop()))
 

@@ -2,7 +2,7 @@
 // world's peers and relays, and refuses all else.
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type RequestListener } from 'node:http'
-import { connect, type AddressInfo } from 'node:net'
+import { connect, type AddressInfo, type LookupFunction } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { ignore } from '../../../src/async/signals.js'
 import { hostIn } from '../../../src/net/node/addresses.js'
@@ -26,7 +26,10 @@ export interface Proxy {
   close(): void
 }
 
-export async function startProxy(mayReach: (host: string, port: number) => Promise<boolean>): Promise<Proxy> {
+/** `lookUpFor` gives nothing for a host that may not be reached. */
+export async function startProxy(
+  lookUpFor: (host: string, port: number) => Promise<LookupFunction | undefined>
+): Promise<Proxy> {
   const page = servePage(clientFolder(), () => undefined)
 
   const serve: RequestListener = (request, response) => {
@@ -41,9 +44,10 @@ export async function startProxy(mayReach: (host: string, port: number) => Promi
   const tunnel = async ({ url }: IncomingMessage, near: Duplex, head: Buffer): Promise<void> => {
     const target = new URL(`http://${url}`)
     const [host, port] = [hostIn(target), Number(target.port || 80)]
-    if (!(await mayReach(host, port))) return void near.end('HTTP/1.1 403 Forbidden\r\n\r\n')
+    const lookup = await lookUpFor(host, port)
+    if (!lookup) return void near.end('HTTP/1.1 403 Forbidden\r\n\r\n')
     if (near.destroyed) return
-    const far = connect({ host, port, noDelay: true }).on('error', ignore)
+    const far = connect({ host, port, lookup, noDelay: true }).on('error', ignore)
     near.on('close', () => far.destroy())
     far.on('close', () => near.end())
     await once(far, 'connect')

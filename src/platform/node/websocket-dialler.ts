@@ -10,7 +10,7 @@ import { isPublic } from '../../net/node/reach.js'
 import type { Dialler } from '../../net/patches/websockets-dial.js'
 import { MAX_WEBSOCKET_MESSAGE_BYTES } from '../../net/patches/websockets.js'
 
-const lookUpPublic: LookupFunction = (name, options, done) =>
+export const lookUpPublic: LookupFunction = (name, options, done) =>
   lookup(name, { ...options, all: true }, (error, found) => {
     const allowed = error ? [] : found.filter(({ address }) => isPublic(address))
     if (allowed.length === 0) done(error ?? new Error(`${name} has no public address`), [])
