@@ -138,7 +138,7 @@ test('sound goes only to the host of the call, and keys come only from it', asyn
 test.each([
   ['sendrecv', 30, 'no sound came from 127.0.0.1'],
   ['inactive', 600, 'it was on hold for too long'],
-  ['recvonly', 4 * 3600, 'it has lasted too long']
+  ['recvonly', 600, 'no sound came from 127.0.0.1']
 ])('a silent call that is %s ends after %i s', async (direction, seconds, reason) => {
   const { phone, ends, settle, pass } = await setUp()
   await phone.call(phone.invite(phone.sdp({ direction })))
@@ -148,6 +148,31 @@ test.each([
   pass(2)
   expect(ends).toEqual([reason])
   await phone.next(/^BYE/)
+})
+
+test('a call that is forked to a second place is refused there, and the first can still be ended', async () => {
+  const { phone, ends, settle, pass } = await setUp()
+  const invite = phone.invite()
+  await phone.call(invite)
+  const fork = invite.replaceAll('sip:world@', 'sip:forum@').replace('z9hG4bK', '$&fork').replace(/;tag=/, '$&fork')
+  expect(await phone.ask(fork)).toMatch(/^SIP.2.0 482/)
+  await settle()
+  pass(32)
+  expect(ends).toEqual(['it is here already', 'no sound came from 127.0.0.1'])
+  await phone.next(/^BYE/)
+})
+
+test('a call ends after four hours, however lively', async () => {
+  const { phone, ends, settle, pass } = await setUp()
+  await phone.call(phone.invite(phone.sdp({ direction: 'recvonly' })))
+  for (let minutes = 0; minutes < 240; minutes += 8) {
+    await phone.call(phone.compose('INVITE', phone.sdp({ direction: 'recvonly' })))
+    await settle()
+    pass(8 * 60)
+  }
+  expect(ends).toEqual([])
+  pass(2)
+  expect(ends).toEqual(['it has lasted too long'])
 })
 
 test('a call that nobody takes is repeated until it rings, and then cancelled', async () => {

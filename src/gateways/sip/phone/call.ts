@@ -65,6 +65,8 @@ export class Call {
   async answer(request: IncomingInviteRequest): Promise<void> {
     this.#abandon = statusCode => request.reject({ statusCode })
     request.delegate = { onCancel: () => this.end('it was cancelled', 487) }
+    // A proxy may fork one call to several places here.
+    if (this.agent.transport.routes.has(request.message.callId)) return this.end('it is here already', 482)
     if (!(await this.#open(request.message.callId))) return
     try {
       const body = this.#replyTo(request)
@@ -108,12 +110,12 @@ export class Call {
       return
     }
     const { media, negotiation } = this.#line!
-    const sendsSound = negotiation.terms?.direction === 'sendrecv'
+    // A phone that only listens may send no RTCP either.
+    const quietMs = negotiation.terms?.direction === 'sendrecv' ? silenceMs : Math.max(silenceMs, MAX_HOLD_MS)
     if (now - this.#beganMs > MAX_CALL_MS) this.end('it has lasted too long')
     else if (media.isOnHold && now - this.#heldMs > MAX_HOLD_MS) this.end('it was on hold for too long')
-    else if (sendsSound && now - media.heardMs > silenceMs) this.end(`no sound came from ${this.remote.host}`)
+    else if (!media.isOnHold && now - media.heardMs > quietMs) this.end(`no sound came from ${this.remote.host}`)
     if (!media.isOnHold) this.#heldMs = now
-    if (!sendsSound) media.heardMs = now
   }
 
   /** `statusCode` refuses a call that has not been answered yet. */
@@ -130,12 +132,12 @@ export class Call {
   /** False if the call has ended meanwhile. */
   async #open(callId: string): Promise<boolean> {
     const { host, announced, rtpPorts } = this.settings
+    this.agent.transport.routes.set((this.#callId = callId), this.remote)
     const sockets = await openPair(host, rtpPorts).catch((error: Error) => this.end(error.message))
     if (!sockets) return false
     const negotiation = new Negotiation({ host: announced, port: sockets[0].address().port })
     this.#line = { negotiation, media: new Media(sockets, this.remote.host, negotiation) }
     if (this.#hasEnded) this.#line.media.close()
-    else this.agent.transport.routes.set((this.#callId = callId), this.remote)
     return !this.#hasEnded
   }
 
@@ -167,6 +169,7 @@ export class Call {
         this.end('it hung up')
       },
       onInvite: request => {
+        media.heardMs = performance.now()
         const body = this.#replyTo(request)
         if (body) request.accept({ statusCode: 200, body, extraHeaders: [this.agent.contact] })
         else request.reject({ statusCode: 488 })
