@@ -17,6 +17,8 @@ import { DEFAULT_SYNC_MS } from '../kernel/settings.js'
 const EMPTY_SCENE: Scene = { gravity: 9.81, objects: [] }
 /** Long enough that a peer meets bodies before it can run them, as a real one does. */
 const PHYSICS_LOAD_MS = 200
+/** The date at which every simulation begins. */
+const START_MS = Date.UTC(2026, 0)
 
 export class WorldDriver implements WorldHost, RouterHost, DiskHost {
   readonly gossip: Router
@@ -109,6 +111,10 @@ export class WorldDriver implements WorldHost, RouterHost, DiskHost {
     this.at(this.now + PHYSICS_LOAD_MS, () =>
       this.world.usePhysics(this.now, this.simulation.settings.objects?.physics)
     )
+  }
+
+  wallTime(): number {
+    return START_MS + this.simulation.now
   }
 
   loadTerrain(): void {

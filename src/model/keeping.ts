@@ -24,6 +24,8 @@ export interface Disk {
    * it can be named before anyone has seen it. It is read only when the disk is new.
    */
   readonly isHome?: boolean
+  /** Its peer has a new key at every start, as in a browser, so only the disk tells that it is the same device. */
+  readonly outlastsKey?: boolean
   /**
    * Stores all of these or none, synced, and then calls `written`. Undefined deletes. There is one write at a time,
    * and neither the map nor its values change afterwards.

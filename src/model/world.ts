@@ -60,6 +60,8 @@ export interface WorldHost {
   loadPhysics(): void
   /** Called for each layer of changed land until it is answered with `useTerrain`. */
   loadTerrain(): void
+  /** Milliseconds since 1970. It only bounds the ranks of changes to the land. */
+  wallTime(): number
   groundChanged?(square: GroundSquare): void
   /** In each sender's order, this peer's own included. */
   event(event: ObjectEvent): void

@@ -42,6 +42,15 @@ test('a database counts as lasting only where Web Locks let a later tab find it'
   expect(await isLasting()).toEqual([false, false])
 })
 
+test.each([{ locks }, {}])(
+  'a database says that it outlasts the peer key, which is new at each load',
+  async navigator => {
+    vi.stubGlobal('navigator', navigator)
+    const store = await openLocalStore('test')
+    expect((await store.openDisk('world')).outlastsKey).toBe(true)
+  }
+)
+
 test('exposure is remembered for its own world, and for no other', async () => {
   const worlds = [30, 40].map(aoi => createDefinition(personFrom(seed), { aoi }))
   const exposures = async (): Promise<boolean[]> => {

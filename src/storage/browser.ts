@@ -95,9 +95,9 @@ export function openLocalStore(name: string): Promise<Store> {
         const { noteTemporaryDatabase, openIndexedDisk } = await import('./indexeddb.js')
         const database = `${prefix}:${slot.number}:${diskName(worldId, person)}`
         const isHome = slot.number === 0 && isMadeHere() && !worlds.hadHome(worldId)
-        if (isLasting) return { ...(await openIndexedDisk(database)), isHome }
+        if (isLasting) return { ...(await openIndexedDisk(database)), isHome, outlastsKey: true }
         noteTemporaryDatabase(`${prefix}:databases`, database)
-        return { ...(await openIndexedDisk(database)), isLasting }
+        return { ...(await openIndexedDisk(database)), isLasting, outlastsKey: true }
       },
       close: async () => slot.release()
     }

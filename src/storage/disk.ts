@@ -23,8 +23,9 @@ export interface Database {
 
 export interface OpenDisk {
   readonly isLasting: boolean
-  /** As in `Disk`. */
+  /** These two are as in `Disk`. */
   readonly isHome?: boolean
+  readonly outlastsKey?: boolean
   /** Hands over all that the disk held when it was opened, once. */
   takeStored(): Map<string, Uint8Array>
   /** All or nothing, and synced. Rejects with a `VorldError`. One at a time. */

@@ -66,17 +66,40 @@ test('a device goes on with its layer after a restart, even before anything has 
   expect([rises(bank.sim.peers, [8, 8]), layersOf(bank.peers[0]).length]).toEqual([[3], 1])
 })
 
-test('a person who comes on ever new devices loses no stroke, and leaves only so many layers', () => {
+/** Another start of this peer, under a new key. A browser keeps its disk; with `wipe` it is another device. */
+function visit(bank: Bank, former: SimulatedPeer, key: number, wipe: boolean): SimulatedPeer {
+  const peer = bank.sim.restart(former, { wipe })
+  Reflect.set(wiringOf(peer), 'peerKey', Uint8Array.of(key))
+  Reflect.set(wiringOf(peer).keepers.options.disk, 'outlastsKey', !wipe)
+  return peer
+}
+
+test('a page goes on with its layer after every reload, though its key is new', () => {
   const bank = new Bank(3)
   let ann = bank.peers[1]
-  for (let visit = 1; visit <= MAX_DEVICES + 2; visit++) {
-    ann = bank.sim.restart(ann, { wipe: true })
-    Reflect.set(wiringOf(ann), 'peerKey', Uint8Array.of(visit))
-    bank.until(() => riseAt(ann, [8, 8]) === visit - 1 && ann.overlay.isPlaced)
+  for (let load = 1; load <= 10; load++) {
+    ann = visit(bank, ann, load, false)
     sculpt(ann, [8, 8], 1)
+    bank.wait(3)
+  }
+  expect([rises(bank.sim.peers, [8, 8]), layersOf(bank.peers[0]).length]).toEqual([[10], 1])
+})
+
+test("no device writes on another's layer: one too many is refused, and the first goes on from its old disk", () => {
+  const bank = new Bank(3)
+  let ann = bank.peers[1]
+  sculpt(ann, [8, 8], 1)
+  bank.wait(3)
+  const backup = new Map(ann.disk.stored)
+  for (let device = 1; device <= MAX_DEVICES; device++) {
+    ann = visit(bank, ann, device, true)
+    bank.until(() => riseAt(ann, [8, 8]) === device && ann.overlay.isPlaced)
+    expect(sculpt(ann, [8, 8], 1)).toBe(device < MAX_DEVICES ? 'ok' : 'too-large')
     bank.wait(1)
   }
-  expect([rises(bank.sim.peers, [8, 8]), layersOf(bank.peers[0]).length]).toEqual([[MAX_DEVICES + 2], MAX_DEVICES])
+  sculpt(bank.sim.restart(ann, { backup }), [8, 8], 1)
+  bank.wait(10)
+  expect([rises(bank.sim.peers, [8, 8]), layersOf(bank.peers[0]).length]).toEqual([[MAX_DEVICES + 1], MAX_DEVICES])
 })
 
 function expectSameCost(strokes: number, isMixed: boolean, factor: number): void {

@@ -4,12 +4,12 @@ import type { SimulatedPeer } from '../../sim/index.js'
 import { LAYER_NAME } from '../../src/model/land.js'
 import type { Json, Keeping, ObjectOptions } from '../../src/world/index.js'
 import { encoded, MAX_VALUE } from '../../src/world/terrain/grids.js'
-import { MAX_LAYERS, MAX_LAYERS_PER_PERSON } from '../../src/world/terrain/limits.js'
+import { MAX_LAYER_RISE, MAX_LAYERS, MAX_LAYERS_PER_PERSON } from '../../src/world/terrain/limits.js'
 import { Patch } from '../../src/world/terrain/patch.js'
 import { Standing } from '../../src/world/terrain/standing.js'
 import { Bank } from '../keepers/bank.js'
 import { inSight, wiringOf } from '../objects/stage.js'
-import { at, rises, sculpt } from './brush.js'
+import { at, rises, sculpt, stroke } from './brush.js'
 
 /** Tiles of 25 m, and patches of 16. */
 const RULES = { aoi: 100 }
@@ -64,6 +64,41 @@ test("a ban takes a person's changes away until it is lifted", () => {
   bank.until(() => String(rises([founder, ann], [8, 8])) === '51')
 })
 
+test('a stroke on a forged pit leaves only its own step after the ban', () => {
+  const bank = new Bank(3, RULES)
+  const [founder, ann, eve] = bank.peers
+  forge(eve, { rise: even(-(2 ** 23)) })
+  bank.wait(2)
+  sculpt(ann, [20, 8], 0.1)
+  bank.decree(founder, { ban: eve.peerRecord.id })
+  bank.wait(3)
+  expect(rises([founder, ann], [20, 8])).toEqual([0.1])
+})
+
+test.each([
+  ['a high', () => 2 ** 24],
+  ['the highest', (eve: SimulatedPeer) => new Standing(wiringOf(eve)).topRank],
+  ['a coming', (eve: SimulatedPeer) => new Standing(wiringOf(eve)).topRank + 3]
+])('strokes that covered %s forged rank can be wiped and levelled after the ban', (_, rankOf) => {
+  const bank = new Bank(3, RULES)
+  const [founder, ann, eve] = bank.peers
+  const seen = () => [founder, ann].map(({ world }) => [world.terrain!.paintAt(20, 8), world.terrain!.riseAt(20, 8)])
+  const cover = (peer: SimulatedPeer, color: string | null, height: number): void => {
+    stroke(peer, 'paint', { position: at(20, 8), radius: 3, color })
+    stroke(peer, 'flatten', { position: at(20, 8), radius: 3, height })
+    bank.wait(3)
+    expect(seen()).toEqual([0, 1].map(() => [color, height]))
+  }
+  const rank = even(rankOf(eve))
+  forge(eve, { paint: even(2), paintRank: rank, level: even(100), levelRank: rank })
+  forge(eve, { paint: even(3), paintRank: even(2 ** 40) })
+  bank.wait(6)
+  expect(seen()).toEqual([0, 1].map(() => ['#000001', 1]))
+  cover(ann, '#ffffff', 5)
+  bank.decree(founder, { ban: eve.peerRecord.id })
+  cover(founder, null, 0)
+})
+
 test('a scene that forbids changes refuses strokes and ignores layers, until a revision allows them', () => {
   const scene = { gravity: 9.81, objects: [] }
   const bank = new Bank(3, { ...RULES, objects: { scene: { ...scene, sculpting: false } } })
@@ -102,9 +137,9 @@ test('malformed, misplaced and surplus layers count for nothing, and none goes b
   forge(eve, { rise: even(-MAX_VALUE / 2) })
   bank.wait(2)
   expect(rises(bank.peers, [20, 8])).toEqual([-100])
-  sculpt(ann, [20, 8], 100)
+  for (const by of [100, 100]) sculpt(ann, [20, 8], by)
   bank.wait(2)
-  expect(rises(bank.peers, [20, 8])).toEqual([0])
+  expect(rises(bank.peers, [20, 8])).toEqual([MAX_LAYERS_PER_PERSON - MAX_LAYER_RISE + 200])
 })
 
 test("nobody can move another's layer into a room", () => {

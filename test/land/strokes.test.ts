@@ -126,13 +126,18 @@ test('a bot that stands still goes down with the land', async () => {
   expect(ada.look().peers[0].position[1]).toBeCloseTo(-2, 1)
 })
 
-test('the land stays within 100 m of the scene, and comes back from there at once', async () => {
+test("the land stays within 100 m of the scene, and one device's sculpting within 300", async () => {
   const { ada, bo, height } = await pair()
   const dab = { position: at(4, 4), radius: 3, by: 80 }
-  await Promise.all([ada.sculpt(dab), ada.sculpt(dab), bo.sculpt(dab)])
+  await Promise.all([ada.sculpt(dab), ada.sculpt(dab)])
   expect(await height(4, 4)).toBe(100)
   await bo.sculpt({ ...dab, by: -1 })
   expect(await height(4, 4)).toBe(99)
+  for (const code of ['ok', 'ok', 'too-large']) {
+    await ada.flatten({ position: dab.position, radius: 6, height: 0 })
+    expect(await codeOf(ada.sculpt(dab))).toBe(code)
+  }
+  expect(await height(4, 4)).toBe(0)
 })
 
 test('a wrong stroke names its mistake, and changes nothing', async () => {

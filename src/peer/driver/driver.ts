@@ -256,6 +256,7 @@ export function createDriver<Stack extends NetworkStack>(
     gossip,
     sign: body => person.sign('objects', context, body),
     verify: (key, body, signature) => verify(key, signature, 'objects', context, body),
+    wallTime: () => runtime.wallTime(),
     loadTerrain: () => void loadTerrain().catch(ignore),
     groundChanged: square => queueMicrotask(() => events.groundChanged(square)),
     loadPhysics() {
@@ -272,6 +273,7 @@ export function createDriver<Stack extends NetworkStack>(
     disk: {
       isLasting: disk.isLasting,
       isHome: disk.isHome,
+      outlastsKey: disk.outlastsKey,
       write: changes => void (writing = disk.write(changes).then(() => written(), written))
     },
     streams,

@@ -4,10 +4,11 @@ import { MAX_COORDINATE } from '../../../overlay/index.js'
 import { parse } from '../../model/blueprint.js'
 import { eased, facetAt, type Ground } from '../../model/land.js'
 import { clamped } from '../../model/maths.js'
+import { tooLarge } from '../../model/refusal.js'
 import type { Stroke } from '../../model/strokes.js'
-import { MAX_VALUE, REGISTERS, type Grids } from './grids.js'
-import { MAX_RADIUS, MAX_RISE, MIN_RADIUS } from './limits.js'
-import { CENTIMETRES, riseIn, type Patch } from './patch.js'
+import { CENTIMETRES, MAX_VALUE, REGISTERS, type Grids } from './grids.js'
+import { MAX_LAYER_RISE, MAX_RADIUS, MAX_RISE, MIN_RADIUS } from './limits.js'
+import { riseIn, type Patch } from './patch.js'
 
 /** Of the radius, within which flattening is complete. Beyond that it blends into the ground around. */
 const LEVEL_SHARE = 0.6
@@ -22,6 +23,8 @@ interface Canvas {
   readonly own: Grids
   /** All other layers, merged. */
   readonly others: Grids
+  /** The highest that counts now. */
+  readonly topRank: number
 }
 
 export interface Brush extends Stroke {
@@ -68,8 +71,13 @@ export const BRUSHES: Record<StrokeKind, (given: unknown, heights: Heights) => B
       const rise = [...own.rise]
       for (const { at, share } of points) {
         const step = Math.round((by * CENTIMETRES * eased(share)) / peak)
-        const wanted = clamped(riseIn(grids, at) + step, MAX_RISE * CENTIMETRES)
-        if (step !== 0) rise[at] = clamped(rise[at] + wanted - grids.rise[at] - grids.level[at], MAX_VALUE)
+        // Never more than its own step: what made up for others' excess would outlast their ban.
+        const shown = riseIn(grids, at)
+        rise[at] += clamped(shown + step, MAX_RISE * CENTIMETRES) - shown
+        if (Math.abs(rise[at]) > MAX_LAYER_RISE * CENTIMETRES)
+          throw tooLarge(
+            `One device sculpts a point by at most ${MAX_LAYER_RISE} m in all; flatten it to a height instead.`
+          )
       }
       return { rise }
     }
@@ -105,12 +113,12 @@ export function shareAt({ position, radius }: Stroke, x: number, z: number): num
 
 /** Under one rank, which beats all that the stroke covers and rises only when writers take turns. */
 function overwritten(
-  { points, own, others }: Canvas,
+  { points, own, others, topRank }: Canvas,
   [name, rankName]: (typeof REGISTERS)[number],
   valueAt: (point: Canvas['points'][number]) => number
 ): Partial<Grids> {
   const needed = points.map(({ at }) => Math.max(own[rankName][at], others[rankName][at] + 1))
-  const rank = Math.min(Math.max(...needed), MAX_VALUE)
+  const rank = Math.min(Math.max(...needed), topRank + 1)
   const [values, ranks] = [[...own[name]], [...own[rankName]]]
   for (const point of points) {
     values[point.at] = valueAt(point)

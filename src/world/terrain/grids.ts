@@ -1,7 +1,11 @@
 // What one writer has done to one patch, as grids of whole numbers. Layers merge in any order: rises add up, and of
 // levels and paints the one with the highest rank stands.
 import { ensure } from '../../model/lists.js'
+import { clamped } from '../../model/maths.js'
 import type { Json } from '../../model/objects.js'
+import { MAX_LAYER_RISE } from './limits.js'
+
+export const CENTIMETRES = 100
 
 /** Row by row, a number for each point of a patch. */
 export type Grid = readonly number[]
@@ -24,8 +28,10 @@ export const REGISTERS = [
 ] as const
 /** Those that change together. Each group fits one edit, whatever it holds. */
 export const GROUPS: ReadonlyArray<readonly GridName[]> = [['rise'], ...REGISTERS]
-/** Of any number in a grid, either way. */
+/** Of any number in a grid but a rank, either way. */
 export const MAX_VALUE = 2 ** 24
+/** Far above any that will count. */
+const MAX_RANK = 2 ** 40
 
 const blanks = new Map<number, Grids>()
 
@@ -44,23 +50,34 @@ export interface Masked {
   readonly isBarred?: readonly boolean[]
 }
 
-export function merged(layers: readonly Masked[], side: number): Grids {
+/** Ranks above `topRank` do not count. */
+export function merged(layers: readonly Masked[], side: number, topRank: number): Grids {
   if (layers.length === 0) return blank(side)
   const sum = zeros(side)
   for (const { grids, isBarred } of layers) {
     grids.rise?.forEach((rise, at) => {
-      if (!isBarred?.[at]) sum.rise[at] += rise
+      if (!isBarred?.[at]) sum.rise[at] += clamped(rise, MAX_LAYER_RISE * CENTIMETRES)
     })
     for (const [name, rankName] of REGISTERS) {
       grids[rankName]?.forEach((rank, at) => {
         const value = grids[name]?.[at] ?? 0
-        if (rank <= 0 || isBarred?.[at] || (rank - sum[rankName][at] || value - sum[name][at]) <= 0) return
+        if (rank <= 0 || rank > topRank || isBarred?.[at]) return
+        if ((rank - sum[rankName][at] || value - sum[name][at]) <= 0) return
         sum[rankName][at] = rank
         sum[name][at] = value
       })
     }
   }
   return sum
+}
+
+/** The lowest that does not count yet, or infinity. */
+export function nextRankIn(layers: readonly Masked[], topRank: number): number {
+  let next = Infinity
+  for (const { grids } of layers)
+    for (const [, rankName] of REGISTERS)
+      for (const rank of grids[rankName] ?? []) if (rank > topRank && rank < next) next = rank
+  return next
 }
 
 /** Each number less what its neighbours predict. Slopes and even areas become runs of small ones, which deflate well. */
@@ -70,17 +87,18 @@ export function encoded(grid: Grid, side: number): number[] {
 
 /** The grids among a layer's properties. One that is malformed or out of range counts as missing. */
 export function gridsIn(props: Readonly<Record<string, Json>>, side: number): Partial<Grids> {
-  const entries = GROUPS.flat().map(name => [name, decoded(props[name], side)] as const)
+  const maxOf = (name: GridName): number => (REGISTERS.some(([, rank]) => rank === name) ? MAX_RANK : MAX_VALUE)
+  const entries = GROUPS.flat().map(name => [name, decoded(props[name], side, maxOf(name))] as const)
   return Object.fromEntries(entries.filter(([, grid]) => grid))
 }
 
-function decoded(residuals: Json | undefined, side: number): Grid | undefined {
+function decoded(residuals: Json | undefined, side: number, max: number): Grid | undefined {
   if (!Array.isArray(residuals) || residuals.length !== side * side) return undefined
   const grid: number[] = []
   for (const residual of residuals) {
     if (typeof residual !== 'number' || !Number.isInteger(residual)) return undefined
     const value = residual + predicted(grid, grid.length, side)
-    if (Math.abs(value) > MAX_VALUE) return undefined
+    if (Math.abs(value) > max) return undefined
     grid.push(value)
   }
   return grid

@@ -13,7 +13,7 @@ interface Parts extends Below {
   /** This peer's key on the network. Its data folder keeps it, and no two that run have the same. */
   readonly peerKey: Uint8Array
   readonly waker: Waker
-  readonly keepers: Pick<Keepers, 'items' | 'archive'>
+  readonly keepers: Pick<Keepers, 'items' | 'archive' | 'volume' | 'options'>
   readonly decrees: { readonly banned: ReadonlySet<string> }
 
   // Of the folders above:

@@ -5,7 +5,7 @@ import { regionOf, rootKey } from '../../keepers/disk/object-keys.js'
 import { LAYER_NAME } from '../../model/land.js'
 import { ensure } from '../../model/lists.js'
 import { tooLarge } from '../../model/refusal.js'
-import { hashOfId, idFrom } from '../../wire/ids.js'
+import { idFrom } from '../../wire/ids.js'
 import type { Definition } from '../../wire/records.js'
 import { homeRange, startOf } from '../../wire/ring.js'
 import type { LiveObject } from '../objects/live-object.js'
@@ -25,15 +25,18 @@ export class OwnLayers {
     private readonly patches: Patches,
     private readonly standing: Standing
   ) {
-    this.device = idFrom(parts.peerKey)
+    const { keepers, peerKey } = parts
+    // A folder goes by its key, since a copy has the same volume but is given a key of its own.
+    this.device = keepers.options.disk.outlastsKey ? `volume ${keepers.volume}` : idFrom(peerKey)
   }
 
-  /** Undefined if it must begin one. `isNear` if this peer hears of others' changes there. */
-  find(patch: Patch, isNear: boolean): LiveObject | undefined {
+  /** Undefined if it must begin one. Throws a `Refusal` if it may not. */
+  find(patch: Patch): LiveObject | undefined {
     this.fetch(patch)
     const all = this.standing.layersOn(patch).flatMap(({ layer }) => (layer.owner === this.parts.person ? layer : []))
-    const shared = isNear && all.length >= MAX_DEVICES ? all.at(hashOfId(this.device) % all.length) : undefined
-    const layer = all.find(({ definition }) => this.isOwn(definition)) ?? shared
+    const layer = all.find(({ definition }) => this.isOwn(definition))
+    if (!layer && all.length >= MAX_DEVICES)
+      throw tooLarge(`This person has changed this land from ${MAX_DEVICES} other devices; use one of those.`)
     return layer && this.held(layer)
   }
 

@@ -3,10 +3,9 @@ import { clamped } from '../../model/maths.js'
 import type { Vector3 } from '../../model/objects.js'
 import type { GroundSquare } from '../../model/strokes.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { blank, type Grids } from './grids.js'
+import { blank, CENTIMETRES, type Grids } from './grids.js'
 import { MAX_RISE } from './limits.js'
 
-export const CENTIMETRES = 100
 /** Layers lie below every container, so they are all in the open world's zone. */
 const LAYER_Y = -10_000_000
 
@@ -15,6 +14,8 @@ export class Patch {
   readonly layers = new Map<string, LiveObject>()
   /** Those of its layers that count, merged. */
   grids: Grids
+  /** They must be merged anew once this rank counts. */
+  nextRank = Infinity
   /** Where its layers lie, which decides their tile. */
   readonly centre: Vector3
 

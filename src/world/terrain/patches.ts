@@ -3,9 +3,9 @@ import { facetAt } from '../../model/land.js'
 import { ensure } from '../../model/lists.js'
 import { metresTo } from '../../model/maths.js'
 import type { LiveObject } from '../objects/live-object.js'
-import { merged, type Grids } from './grids.js'
+import { CENTIMETRES, merged, nextRankIn, type Grids } from './grids.js'
 import type { Needs } from './needs.js'
-import { CENTIMETRES, Patch, riseIn } from './patch.js'
+import { Patch, riseIn } from './patch.js'
 import type { Standing } from './standing.js'
 
 /** Points along a patch's side. Its largest grid then fits an edit. */
@@ -75,7 +75,9 @@ export class Patches {
     for (const patch of this.outdated) {
       this.outdated.delete(patch)
       const before = patch.grids
-      patch.grids = merged(this.standing.layersOn(patch), this.side)
+      const [layers, topRank] = [this.standing.layersOn(patch), this.standing.topRank]
+      patch.grids = merged(layers, this.side, topRank)
+      patch.nextRank = nextRankIn(layers, topRank)
       this.changed(patch, before)
     }
   }
@@ -84,7 +86,9 @@ export class Patches {
   sweep(): void {
     const { store, interest, neighbours } = this.parts
     const { self } = neighbours
+    const { topRank } = this.standing
     for (const [key, patch] of this.byKey) {
+      if (patch.nextRank <= topRank) this.outdated.add(patch)
       if (self.zone === 0 || metresTo(self, patch) > interest.followMetres) {
         for (const id of patch.layers.keys()) {
           if (store.objects.has(id)) continue

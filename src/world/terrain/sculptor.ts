@@ -98,11 +98,13 @@ export class Sculptor {
     const closed = this.standing.closedPoints(patch)
     if (points.some(({ at }) => closed?.[at]))
       throw forbidden("The stroke would touch another person's home, where only they and their guests change the land.")
-    const layer = this.own.find(patch, isNear)
+    const layer = this.own.find(patch)
     if (!layer && !this.standing.hasRoomOn(patch)) throw tooLarge(`This land bears ${MAX_LAYERS} people's changes.`)
     const own: Grids = { ...blank(side), ...(layer && this.standing.gridsOf(layer, patch)) }
     const rivals = this.standing.layersOn(patch).filter(one => one.layer.id !== layer?.id)
-    const changed = Object.entries(brush.apply({ patch, points, own, others: merged(rivals, side) }))
+    const { topRank } = this.standing
+    const others = merged(rivals, side, topRank)
+    const changed = Object.entries(brush.apply({ patch, points, own, others, topRank }))
     if (changed.every(([name, grid]) => grid.every((value, at) => value === own[name as GridName][at]))) return []
     return [{ patch, layer, props: Object.fromEntries(changed.map(([name, grid]) => [name, encoded(grid, side)])) }]
   }

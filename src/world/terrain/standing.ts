@@ -9,6 +9,7 @@ import type { Patch } from './patch.js'
 
 /** A point tilts the ground for just under a metre around it. */
 const TILT_METRES = 0.999
+const MIN_TOP_RANK = 2 ** 24
 
 export interface Counted extends Masked {
   readonly layer: LiveObject
@@ -17,7 +18,15 @@ export interface Counted extends Masked {
 export class Standing {
   private readonly decoded = new WeakMap<object, Partial<Grids>>()
 
-  constructor(private readonly parts: Needs<'plots' | 'sculpting'>) {}
+  constructor(private readonly parts: Needs<'host' | 'plots' | 'sculpting'>) {}
+
+  /**
+   * The highest that counts: the seconds since 1970. Under a fixed bound, a stroke that covered a forged rank would take it
+   * over, and could never be outranked. Honest ranks are so low that a wrong clock does not hide them.
+   */
+  get topRank(): number {
+    return Math.max(MIN_TOP_RANK, Math.floor(this.parts.host.wallTime() / 1000))
+  }
 
   layersOn(patch: Patch): Counted[] {
     if (!this.parts.sculpting) return []
