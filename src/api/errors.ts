@@ -14,11 +14,9 @@ export type VorldErrorCode =
   | 'banned'
   /** The text is not an exported identity, or was cut short or altered. */
   | 'bad-identity'
-  /**
-   * `foreign-world`: the data folder or the contact belongs to another world, or the scene file has changed since the
-   * founding. `unknown-scene`: the scene is neither built in nor a file, or a browser was asked for another than `empty`.
-   */
+  /** The data folder, the site or the contact belongs to another world. */
   | 'foreign-world'
+  /** The scene is not built in, and no such file can be read. */
   | 'unknown-scene'
   /** A scene file holds a mistake; the message gives its file and line. */
   | 'bad-scene'
