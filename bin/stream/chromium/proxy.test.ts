@@ -16,7 +16,7 @@ test.each([
   const path = `${host}:${relay.address().port}`
   const servers = [{ url: new URL(`ws://${path}`), isTrusted }]
   const proxy = await startProxy(async (...target) => lookUpFor(servers, true, ...target))
-  onTestFinished(() => void (relay.close(), proxy.close()))
+  onTestFinished(() => (relay.close(), proxy.close()))
 
   const asked = request({ host: '127.0.0.1', port: proxy.port, method: 'CONNECT', path }).end()
   const [response, socket] = await once(asked, 'connect').catch(() => [])
